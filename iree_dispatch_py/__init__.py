@@ -1,0 +1,1 @@
+"""IREE's dispatch region formation, on MLIR's Python bindings."""

@@ -1,0 +1,62 @@
+"""Finds the package of bindings. Two of them cannot share a process, so none is imported early."""
+
+import importlib
+import sys
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+from iree_dispatch_py.errors import BindingsError, InvalidIRError
+
+# Each package has its own classes, so these names are for the reader alone.
+Attribute: TypeAlias = Any
+Block: TypeAlias = Any
+Context: TypeAlias = Any
+Location: TypeAlias = Any
+Module: TypeAlias = Any
+Operation: TypeAlias = Any
+Type: TypeAlias = Any
+Value: TypeAlias = Any
+
+_PACKAGES = {"iree": "iree.compiler", "mlir": "mlir"}
+_INSTALL = {"iree": "pip install '.[iree]'", "mlir": "pip install ."}
+
+
+@dataclass(frozen=True)
+class Bindings:
+    """One package of MLIR bindings, such as `mlir` or `iree.compiler`."""
+
+    package: str
+    ir: Any
+    passmanager: Any
+
+
+@cache
+def _import(package: str) -> Bindings:
+    ir = importlib.import_module(f"{package}.ir")
+    return Bindings(package, ir, importlib.import_module(f"{package}.passmanager"))
+
+
+def load_bindings(choice: str | None = None) -> Bindings:
+    """Imports the bindings `"iree"` or `"mlir"`; by default IREE's, where they are installed."""
+    loaded = [name for name, package in _PACKAGES.items() if f"{package}.ir" in sys.modules]
+    if choice and loaded and choice not in loaded:
+        raise BindingsError(f"the '{loaded[0]}' bindings are loaded, and '{choice}' cannot join")
+    for name in [choice] if choice else loaded or _PACKAGES:
+        try:
+            return _import(_PACKAGES[name])
+        except ImportError as error:
+            cause = error
+    raise BindingsError(
+        f"cannot import the '{name}' bindings ({cause}); "
+        f"in a checkout of iree-dispatch-py, run: {_INSTALL[name]}"
+    ) from cause
+
+
+def bindings_of(ir_object: object) -> Bindings:
+    """The bindings that a module, an op, a type or a context came from."""
+    for cls in type(ir_object).__mro__:
+        package, found, _ = cls.__module__.partition("._mlir_libs")
+        if found:
+            return _import(package)
+    raise InvalidIRError(f"expected an MLIR module or operation, got {type(ir_object).__name__}")

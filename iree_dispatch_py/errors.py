@@ -1,0 +1,39 @@
+"""The exceptions that this package raises."""
+
+from typing import Any
+
+
+class DispatchError(Exception):
+    """Base of every error raised here. `location` is an `ir.Location`, where one is known."""
+
+    def __init__(self, message: str, location: Any = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.location = location
+
+    def __str__(self) -> str:
+        return self.message if self.location is None else f"{self.location}: {self.message}"
+
+
+class BindingsError(DispatchError):
+    """The MLIR bindings are missing, or cannot do what was asked."""
+
+
+class OptionError(DispatchError, ValueError):
+    """An unknown or malformed pass, pipeline, policy or option."""
+
+
+class InvalidIRError(DispatchError):
+    """The input is not IR that a pass can work on."""
+
+
+class TagError(InvalidIRError):
+    """Fusion tags that cannot be turned into regions."""
+
+
+class PolicyError(DispatchError):
+    """A user's policy or op description failed. Its own exception is the `__cause__`."""
+
+
+class CompileError(DispatchError):
+    """IREE's compiler failed."""
