@@ -1,0 +1,54 @@
+"""Bindings and contexts for a command, which unlike a library may trade generality for speed."""
+
+import importlib
+import sys
+from contextlib import suppress
+
+from iree_dispatch_py.bindings.package import Bindings, Context, load_bindings
+
+# The parser and native passes load dialects as they need them; `Operation.create` does not.
+_DIALECTS_THAT_PASSES_BUILD = (
+    *("affine", "arith", "func", "linalg", "scf", "tensor"),
+    *("flow", "iree_tensor_ext", "stream", "util"),
+)
+
+
+def load_lean_bindings(choice: str | None) -> Bindings:
+    """`load_bindings` without NumPy and the dialects' Python classes, for the whole process."""
+    # `ir.py` wants NumPy only for a few attribute builders, and goes on without it.
+    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
+    try:
+        bindings = load_bindings(choice)
+    finally:
+        if sys.modules["numpy"] is None:
+            del sys.modules["numpy"]
+    extension = importlib.import_module(f"{bindings.package}._mlir_libs._mlir")
+    extension.globals.dialect_search_modules = []
+    return bindings
+
+
+def new_context(bindings: Bindings) -> Context:
+    context = bindings.ir.Context(load_on_create_dialects=[])
+    # A worker thread that emitted a diagnostic would wait for the GIL, which its caller holds.
+    context.enable_multithreading(False)
+    for dialect in _DIALECTS_THAT_PASSES_BUILD:
+        with suppress(ValueError):
+            context.get_dialect_descriptor(dialect)
+    return context
+
+
+def has_iree_dialects(bindings: Bindings) -> bool:
+    return bindings.package == "iree.compiler"
+
+
+def describe_bindings(bindings: Bindings) -> str:
+    """Such as `iree (iree-base-compiler 3.14.0)`; a build of one's own is named by its folder."""
+    from importlib import metadata
+
+    iree = has_iree_dialects(bindings)
+    distribution = "iree-base-compiler" if iree else "xtc-mlir-python-bindings"
+    origin = bindings.ir.__file__.removesuffix("/ir.py")
+    for installed in metadata.distributions(name=distribution):
+        if origin.startswith(str(installed.locate_file(""))):
+            origin = f"{distribution} {installed.version}"
+    return f"{'iree' if iree else 'mlir'} ({origin})"

@@ -1,0 +1,95 @@
+"""Hands input to MLIR's parser so that, where the bindings can, locations name its file."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from iree_dispatch_py.bindings.diagnostics import Diagnostic, handling_diagnostics
+from iree_dispatch_py.bindings.locations import source_position
+from iree_dispatch_py.bindings.operations import descendants
+from iree_dispatch_py.bindings.package import Context, Location, Operation, bindings_of
+
+UNNAMED = "-"
+"""The file in the locations of input that was parsed without a name."""
+
+
+class Parsed(NamedTuple):
+    module: Operation | None
+    """None if the input does not parse or verify."""
+    diagnostics: list[Diagnostic]
+
+
+def parse_file(path: str, context: Context) -> Parsed:
+    """Leaves the reading to MLIR, which maps the file rather than copy it."""
+    ir = bindings_of(context).ir
+    if hasattr(ir.Module, "parseFile"):
+        return _attempt(context, lambda: ir.Module.parseFile(path, context).operation)
+
+    def read_and_parse() -> Operation:  # IREE 3.1, which alone takes bytes here.
+        with open(path.encode(), "rb") as file:
+            return _parse_single_op(file.read(), path, context)
+
+    parsed = _attempt(context, read_and_parse)
+    if _found_several_ops(parsed):
+        with open(path.encode(), "rb") as file:
+            return parse_unnamed(file.read(), context)
+    return parsed
+
+
+def parse_unnamed(content: bytes, context: Context) -> Parsed:
+    ir = bindings_of(context).ir
+    return _attempt(context, lambda: ir.Module.parse(content, context).operation)
+
+
+def parse_named(content: bytes, name: str, context: Context) -> Parsed:
+    """`Module.parse` takes no name, and `Operation.parse` only one op, as a Python string."""
+    with suppress(UnicodeDecodeError):
+        text = content.decode()
+        parsed = _attempt(context, lambda: _parse_single_op(text, name, context))
+        if not _found_several_ops(parsed):
+            return parsed
+    parsed = parse_unnamed(content, context)
+    if parsed.module is not None:
+        _name_locations(parsed.module, name)
+    return parsed
+
+
+def _attempt(context: Context, parse: Callable[[], Operation]) -> Parsed:
+    diagnostics: list[Diagnostic] = []
+    module = None
+    failure = bindings_of(context).ir.MLIRError
+    with handling_diagnostics(context, diagnostics.append), suppress(failure):
+        module = parse()
+    return Parsed(module, diagnostics)
+
+
+def _parse_single_op(content: str | bytes, name: str, context: Context) -> Operation:
+    ir = bindings_of(context).ir
+    op = ir.Operation.parse(content, source_name=name, context=context).operation
+    if op.name == "builtin.module":
+        return op
+    module = ir.Module.create(ir.Location.file(name, 0, 0, context=context))
+    module.body.append(op)
+    return module.operation
+
+
+def _found_several_ops(parsed: Parsed) -> bool:
+    return any("a single top-level operation" in each.message for each in parsed.diagnostics)
+
+
+def _name_locations(module: Operation, name: str) -> None:
+    ir = bindings_of(module).ir
+    if not hasattr(ir.BlockArgument, "set_location"):  # IREE 3.1 cannot change a location.
+        return
+
+    def named(location: Location) -> Location:
+        if str(location).startswith(f'loc("{UNNAMED}":') and (at := source_position(location)):
+            return ir.Location.file(name, at.line, at.column, context=module.context)
+        return location
+
+    for op in (module, *descendants(module)):
+        op.location = named(op.location)
+        for region in op.regions:
+            for block in region.blocks:
+                for argument in block.arguments:
+                    argument.set_location(named(argument.location))

@@ -1,0 +1,106 @@
+"""The `iree-dispatch-opt` command."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache
+from typing import TYPE_CHECKING, BinaryIO
+
+from iree_dispatch_py.bindings import Bindings, Operation, load_bindings
+from iree_dispatch_py.bindings.context import describe_bindings, load_lean_bindings, new_context
+from iree_dispatch_py.cli.chunk import process_chunk
+from iree_dispatch_py.cli.diagnostics import underline
+from iree_dispatch_py.cli.opt_flags import PROGRAM, build_parser, parse_arguments
+from iree_dispatch_py.cli.output import open_output
+from iree_dispatch_py.cli.pipeline import Planner, Step
+from iree_dispatch_py.cli.pipeline_syntax import PipelineError
+from iree_dispatch_py.cli.policy_flag import DEFAULT_POLICY, chosen_policy
+from iree_dispatch_py.cli.process import ReportedError, exit_code_of
+from iree_dispatch_py.cli.runner import Runner, print_flags
+from iree_dispatch_py.cli.source import SEPARATOR, read_source
+from iree_dispatch_py.cli.timing import Timer
+from iree_dispatch_py.errors import OptionError
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.model import FunctionReport
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command on `argv`. Without it, takes over the process and does not return."""
+    if argv is not None:
+        return exit_code_of(PROGRAM, lambda: _run(argv, owns_process=False))
+    gc.disable()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler waits for C++ to return.
+    code = exit_code_of(PROGRAM, lambda: _run(sys.argv[1:], owns_process=True))
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)  # Tearing down Python and MLIR takes longer than most passes.
+
+
+def _run(argv: Sequence[str], *, owns_process: bool) -> None:
+    timer = Timer()
+    parser = build_parser()
+    args = parse_arguments(parser, argv)
+    bindings = (load_lean_bindings if owns_process else load_bindings)(args.bindings)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"{PROGRAM} {version('iree-dispatch-py')}\nbindings: {describe_bindings(bindings)}")
+        return
+    runner = Runner(_plan(args, bindings), args, timer)
+    reports: list[FunctionReport] | None = None
+    _process_input(bindings, runner, reports)
+    if args.mlir_timing:
+        print(timer.table(), file=sys.stderr)
+
+
+def _plan(args: argparse.Namespace, bindings: Bindings) -> list[Step]:
+    policy = cache(lambda: chosen_policy(args))
+    if args.policy != DEFAULT_POLICY:
+        policy()  # A misspelt one is an error even if no pass asks for it.
+    planner = Planner(new_context(bindings), policy, args.flag_names)
+    steps = planner.plan_flags(args.passes)
+    text = args.pass_pipeline
+    if text is None:
+        return steps
+    if steps:
+        raise OptionError(f"--pass-pipeline cannot be combined with --{args.passes[0].name}")
+    try:
+        return planner.plan_text(text)
+    except PipelineError as error:
+        column = len(text[: error.offset].encode(errors="replace")) + 1
+        excerpt = underline(text.replace("\n", " ").encode(errors="replace"), column)
+        raise OptionError(f"--pass-pipeline, column {column}: {error.message}{excerpt}") from None
+
+
+def _process_input(
+    bindings: Bindings, runner: Runner, reports: "list[FunctionReport] | None"
+) -> None:
+    args = runner.args
+    source = read_source(args.input)
+    failed = False
+    with ExitStack() as stack:
+        for index, chunk in enumerate(source.chunks() if args.split_input_file else [source]):
+            module, succeeded = process_chunk(chunk, bindings, runner, reports)
+            failed |= not succeeded
+            if index == 0:
+                output = stack.enter_context(open_output(args.output))
+            else:
+                output.write(SEPARATOR + b"\n")
+            if module is not None:
+                with runner.timer.measure("Output"):
+                    _write(module, output, args)
+        if failed:
+            raise ReportedError
+
+
+def _write(module: Operation, output: BinaryIO, args: argparse.Namespace) -> None:
+    if args.emit_bytecode:
+        module.write_bytecode(output)
+    else:
+        module.print(file=output, binary=True, assume_verified=True, **print_flags(args))
+        output.write(b"\n")

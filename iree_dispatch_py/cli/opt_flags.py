@@ -1,0 +1,100 @@
+"""The command line of `iree-dispatch-opt`, in the spellings that LLVM's tools accept."""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+
+from iree_dispatch_py.cli import policy_flag
+from iree_dispatch_py.cli.pipeline_syntax import PassSpec
+from iree_dispatch_py.cli.process import ArgumentParser
+from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.passes import PASSES
+from iree_dispatch_py.passes.options import options_of, parse_boolean
+
+PROGRAM = "iree-dispatch-opt"
+
+_FLAG = re.compile(r"--?(?P<name>[A-Za-z][\w.-]+)(?:=(?P<value>.*))?", re.DOTALL | re.ASCII)
+_SWITCHES = {
+    "--allow-unregistered-dialect": "accept ops of dialects that the bindings do not know",
+    "--split-input-file": "process each piece between '// -----' lines on its own",
+    "--verify-diagnostics": "check diagnostics against the input's expected-* comments",
+    "--emit-bytecode": "write bytecode instead of text",
+    "--mlir-print-op-generic": "print ops in generic form",
+    "--mlir-print-local-scope": "print attributes in place, without aliases",
+    "--mlir-print-debuginfo": "print locations",
+    "--mlir-print-ir-before-all": "print the IR to standard error before each pass",
+    "--mlir-print-ir-after-all": "print the IR to standard error after each pass",
+    "--mlir-timing": "print the time of each step to standard error",
+    "--mlir-disable-threading": "accepted for compatibility: threading is always off",
+    "--version": "print the version and the bindings in use",
+}
+
+
+class _Parser(ArgumentParser):
+    def format_help(self) -> str:
+        return "\n".join([super().format_help(), *_describe_passes()])
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog=PROGRAM,
+        usage="%(prog)s [flags] [--PASS[=OPTIONS] ... | --pass-pipeline=PIPELINE] [input]",
+        description="Runs IREE's dispatch formation, in Python, and MLIR's passes on a module.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("input", nargs="?", default="-", help="MLIR text or bytecode (default: standard input)")
+    add("-o", dest="output", default="-", metavar="FILE", help="default: standard output")
+    add("-p", "--pass-pipeline", metavar="PIPELINE", help="as in 'builtin.module(func.func(cse))'")
+    add("--bindings", choices=("mlir", "iree"), help="default: iree, if it is installed")
+    add("--verify-each", action="store_true", default=None, help="verify after every pass")
+    for flag, description in _SWITCHES.items():
+        add(flag, action="store_true", help=description)
+    add(
+        "--mlir-elide-elementsattrs-if-larger",
+        type=int,
+        metavar="N",
+        help="leave out constants of more than N elements",
+    )
+    policy_flag.add_arguments(parser)
+    return parser
+
+
+def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
+    """Every flag that `parser` does not know is a pass, and goes to `passes` in order."""
+    actions = parser._option_string_actions
+    plain, passes, switches = [], [], {}
+    for index, word in enumerate(argv):
+        if word == "--":
+            plain += argv[index:]
+            break
+        if not (flag := _FLAG.fullmatch(word)):
+            plain.append(word)
+        elif not (action := actions.get(f"--{flag['name']}")):
+            passes.append(PassSpec(flag["name"], flag["value"] or ""))
+        elif action.nargs == 0 and action.const is True:
+            switches[action.dest] = _switch_value(flag["name"], flag["value"] or "")
+        else:
+            plain.append(f"--{word.lstrip('-')}")
+    args = parser.parse_args(plain, argparse.Namespace(passes=passes, **switches))
+    args.flag_names = list(actions)
+    return args
+
+
+def _switch_value(name: str, text: str) -> bool:
+    try:
+        return parse_boolean(text)
+    except ValueError:
+        raise OptionError(f"--{name} takes true or false, not '{text}'") from None
+
+
+def _describe_passes() -> Iterator[str]:
+    yield "passes that run in Python, and their options:"
+    for name, pass_class in PASSES.items():
+        yield f"  --{name}"
+        yield "      " + (pass_class.__doc__ or "").partition("\n")[0]
+        for option_name, option in options_of(pass_class).items():
+            default = "" if option.default is None else f" (default: {str(option.default).lower()})"
+            yield f"      {option_name}=<{option.type.__name__}>"
+            yield f"          {option.help}{default}"
+    yield "\nEvery other pass of the bindings, such as --canonicalize or --cse, runs in C++.\n"

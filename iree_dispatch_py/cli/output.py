@@ -1,0 +1,64 @@
+"""Output files that change only if the command succeeds."""
+
+import errno
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+
+@contextmanager
+def open_output(path: str) -> Iterator[BinaryIO]:
+    """Opens `path`, or standard output for `-`. An exception leaves a regular file as it was."""
+    if path in ("-", "/dev/stdout"):
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+    elif _is_stream(path):
+        with open(path, "ab") as file:
+            yield file
+    else:
+        with _interrupts_as_exceptions(), _replacing(path) as file:
+            yield file
+
+
+def _is_stream(path: str) -> bool:
+    names_descriptor = path.startswith(("/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
+    return names_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[BinaryIO]:
+    target = os.path.realpath(path)  # A symbolic link stays one.
+    exists = os.path.exists(target)
+    if exists and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    draft = os.path.join(os.path.dirname(target), f".iree-dispatch-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            yield file
+        if exists:
+            shutil.copymode(target, draft)
+        os.replace(draft, target)
+    except OSError as error:
+        if error.filename == draft:
+            error.filename = path
+        raise
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+@contextmanager
+def _interrupts_as_exceptions() -> Iterator[None]:
+    """Where Ctrl-C would kill the process at once, lets it remove its draft first."""
+    if signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,0 +1,90 @@
+"""Runs the steps of a pipeline on a module."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from iree_dispatch_py.bindings import Operation, bindings_of
+from iree_dispatch_py.bindings.operations import children, functions, is_function
+from iree_dispatch_py.cli.pipeline import NativeStep, PythonStep, Step
+from iree_dispatch_py.cli.timing import Timer
+from iree_dispatch_py.passes.base import Listener
+
+
+def print_flags(args: argparse.Namespace) -> dict[str, Any]:
+    """Arguments for `Operation.print`."""
+    return {
+        "print_generic_op_form": args.mlir_print_op_generic,
+        "use_local_scope": args.mlir_print_local_scope,
+        "enable_debug_info": args.mlir_print_debuginfo,
+        "large_elements_limit": args.mlir_elide_elementsattrs_if_larger,
+    }
+
+
+class Runner(NamedTuple):
+    steps: Sequence[Step]
+    args: argparse.Namespace
+    timer: Timer
+
+    def run(self, module: Operation, listener: Listener) -> None:
+        """Leaves `module` verified, or raises."""
+        verify_each = self.args.verify_each
+        verified = True
+        for step in self.steps:
+            if isinstance(step, PythonStep):
+                self._run_python(step, module, listener)
+                verified = False
+                if verify_each:
+                    verified = self._verify(module)
+            else:
+                if not verified and verify_each is not False:
+                    self._verify(module)
+                self._run_native(step, module)
+                verified = verify_each is not False
+        if not verified:
+            self._verify(module)
+
+    def _verify(self, module: Operation) -> bool:
+        with self.timer.measure("Verifier"):
+            return bool(module.verify())
+
+    def _run_python(self, step: PythonStep, module: Operation, listener: Listener) -> None:
+        name = step.pass_.name
+        targets = _targets(step, module)
+        if self.args.mlir_print_ir_before_all:
+            self._dump(f"Before {name}", targets)
+        with self.timer.measure(name):
+            step.pass_.run(targets, listener)
+        if self.args.mlir_print_ir_after_all:
+            self._dump(f"After {name}", targets)
+
+    def _dump(self, title: str, ops: Sequence[Operation]) -> None:
+        flags = print_flags(self.args) | {"use_local_scope": True}
+        for op in ops:
+            text = op.get_asm(**flags).rstrip("\n")
+            print(f"// -----// IR Dump {title} //----- //\n{text}\n", file=sys.stderr, flush=True)
+
+    def _run_native(self, step: NativeStep, module: Operation) -> None:
+        args = self.args
+        manager = bindings_of(module).passmanager.PassManager.parse(step.pipeline, module.context)
+        manager.enable_verifier(args.verify_each is not False)
+        if args.mlir_print_ir_before_all or args.mlir_print_ir_after_all:
+            flags = print_flags(args)
+            del flags["use_local_scope"]
+            manager.enable_ir_printing(
+                args.mlir_print_ir_before_all, args.mlir_print_ir_after_all, **flags
+            )
+        with self.timer.measure(step.pipeline):
+            manager.run(module)
+
+
+def _targets(step: PythonStep, module: Operation) -> list[Operation]:
+    ops = [module]
+    for anchor in step.anchors:
+        ops = [child for op in ops for child in children(op) if anchor in ("any", child.name)]
+    if step.pass_.scope == "module":
+        return [op for op in ops if op.name == "builtin.module"]
+    if step.anchors[-1:] == ("any",):
+        return list(filter(is_function, ops))
+    return [function for op in ops for function in functions(op)]

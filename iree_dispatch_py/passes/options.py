@@ -1,0 +1,85 @@
+"""Options as pipelines spell them, `name=value name`, derived from a pass's typed fields."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.passes.base import Pass
+
+_SETTING = re.compile(r"""(?=\S)([^\s=]*)(?:=(?:"([^"]*)"|'([^']*)'|\{([^{}]*)\}|(\S*)))?""")
+_BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
+
+
+class Option(NamedTuple):
+    field: str
+    type: type
+    default: object
+    help: str
+
+
+def options_of(pass_class: type[Pass]) -> dict[str, Option]:
+    """The options of a pass, by the names that they have in a pipeline."""
+    hints = get_type_hints(pass_class)
+    return {
+        field.name.replace("_", "-"): Option(
+            field.name, _without_none(hints[field.name]), field.default, field.metadata["help"]
+        )
+        for field in dataclasses.fields(pass_class)
+        if "help" in field.metadata
+    }
+
+
+def parse_options(pass_class: type[Pass], text: str) -> dict[str, Any]:
+    """Keyword arguments for `pass_class`."""
+    options = options_of(pass_class)
+    arguments = {}
+    for name, value in split_options(text):
+        if name not in options:
+            raise unknown_option(pass_class.name, name, options)
+        convert, expected = _CONVERTERS[options[name].type]
+        try:
+            arguments[options[name].field] = convert(value)
+        except ValueError:
+            raise OptionError(
+                f"option '{name}' of '{pass_class.name}' takes {expected}, not '{value}'"
+            ) from None
+    return arguments
+
+
+def split_options(text: str) -> list[tuple[str, str]]:
+    """Names and values; a name alone has an empty value."""
+    return [(name, "".join(value)) for name, *value in _SETTING.findall(text)]
+
+
+def parse_boolean(text: str) -> bool:
+    """Reads a boolean as LLVM's tools do: an option without a value is on."""
+    if text.lower() not in _BOOLEANS:
+        raise ValueError(text)
+    return _BOOLEANS[text.lower()]
+
+
+def unknown_option(pass_name: str, name: str, known: Iterable[str]) -> OptionError:
+    hint = did_you_mean(name, known) or f"; its options are: {', '.join(known) or 'none'}"
+    return OptionError(f"'{pass_name}' has no option '{name}'{hint}")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a message about a misspelt word, or nothing if no known word is close."""
+    import difflib
+
+    endings = [name for name in known if name.endswith(f"-{word.lstrip('-')}")]
+    close = endings or difflib.get_close_matches(word, list(known), n=1, cutoff=0.75)
+    return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def _without_none(annotation: Any) -> Any:
+    return next((arg for arg in get_args(annotation) if arg is not type(None)), annotation)
+
+
+_CONVERTERS: dict[type, tuple[Callable[[str], object], str]] = {
+    bool: (parse_boolean, "true or false"),
+    int: (int, "an integer"),
+    str: (str, "a string"),
+}
