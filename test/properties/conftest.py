@@ -1,0 +1,27 @@
+import pytest
+from fuzzing.reading import ir
+from fuzzing.runners import installed_reference
+from generator import UPSTREAM
+from hypothesis import HealthCheck, settings
+
+
+@pytest.fixture(scope="session")
+def flavour():
+    """What the installed bindings read."""
+    return installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM
+
+
+@pytest.fixture(scope="session")
+def seeded():
+    """Makes Hypothesis settings that give the same examples on every run."""
+
+    def with_examples(count):
+        return settings(
+            max_examples=count,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            suppress_health_check=[HealthCheck.too_slow],
+        )
+
+    return with_examples

@@ -1,0 +1,124 @@
+"""Ops of IREE's LinalgExt dialect."""
+
+from generator.builder import Builder
+from generator.flavours import Feature
+from generator.generics import computed
+from generator.named import destination_style
+from generator.operands import index, init, operand
+from generator.scalars import FLOATS, REALS, combine, scalar
+from generator.values import Dim, Tensor, Value, affine_map, commas, typed, types
+
+
+def _emit_with_body(b: Builder, head: str, outs: list[Value], body: str) -> None:
+    op = f"iree_linalg_ext.{head} outs({typed(outs)}) {{\n{body}\n}} -> {types(outs)}"
+    b.emit(op, *(out.type for out in outs))
+
+
+def _combiner(b: Builder, element: str) -> str:
+    new, old = b.name(), b.name()
+    with b.nested() as body:
+        result = combine(b, new, old, element) if b.chance(0.5) else new
+        b.write(f"iree_linalg_ext.yield {result} : {element}")
+    return "\n".join([f"^bb0({new}: {element}, {old}: {element}):", *body])
+
+
+def _comparator(b: Builder, element: str) -> str:
+    left, right = b.name(), b.name()
+    with b.nested() as body:
+        greater = b.define(f"arith.cmpf ogt, {left}, {right} : {element}")
+        b.write(f"iree_linalg_ext.yield {greater} : i1")
+    return "\n".join([f"^bb0({left}: {element}, {right}: {element}):", *body])
+
+
+def _indices(b: Builder, count: Dim) -> Value:
+    flat = b.flavour.has(Feature.ONLY_3_14) and b.chance(0.5)
+    type_ = Tensor((count,) if flat else (count, Dim(1)), "i32")
+    return computed(b, type_) if b.chance(0.5) else b.like(type_)
+
+
+def scatter(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), REALS)
+    other = Tensor((b.dim(), *x.shape[1:]), x.element)
+    updates, original = (x, init(b, other, read=True)) if b.chance(0.7) else (b.like(other), x)
+    inputs = typed([updates, _indices(b, updates.shape[0])])
+    unique = b.random.choice(["true", "false"])
+    head = f"scatter dimension_map = [0] unique_indices({unique}) ins({inputs})"
+    _emit_with_body(b, head, [original], _combiner(b, x.element))
+
+
+def gather(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), REALS)
+    count = b.dim()
+    inputs = [x, _indices(b, count)]
+    out = init(b, Tensor((count, *x.shape[1:]), x.element), read=False)
+    destination_style(b, "iree_linalg_ext.gather dimension_map = [0]", inputs, out)
+
+
+def sort(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), FLOATS)
+    head = f"sort dimension({b.random.randrange(x.rank)})"
+    out = x
+    if b.flavour.has(Feature.ONLY_3_14):
+        head, out = f"{head} ins({typed([x])})", init(b, x.type, read=False)
+    _emit_with_body(b, head, [out], _comparator(b, x.element))
+
+
+def scan(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), REALS)
+    at = b.random.randrange(x.rank)
+    total = Tensor(x.shape[:at] + x.shape[at + 1 :], x.element)
+    outs = [init(b, x.type, read=False), init(b, total, read=True)]
+    head = f"scan dimension({at}) inclusive(true) ins({typed([x])})"
+    _emit_with_body(b, head, outs, _combiner(b, x.element))
+
+
+def topk(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), FLOATS)
+    shape = (*x.shape[:-1], Dim(1))
+    outs = [init(b, Tensor(shape, element), read=True) for element in (x.element, "i32")]
+    head = f"topk dimension({x.rank - 1}) ins({typed([x])})"
+    _emit_with_body(b, head, outs, _comparator(b, x.element))
+
+
+def arg_compare(b: Builder) -> None:
+    x = b.source((1, 2, 2, 3), FLOATS)
+    at = b.random.randrange(x.rank)
+    shape = x.shape[:at] + x.shape[at + 1 :]
+    outs = [init(b, Tensor(shape, element), read=True) for element in (x.element, "i32")]
+    head = f"arg_compare dimension({at}) ins({typed([x])})"
+    _emit_with_body(b, head, outs, _comparator(b, x.element))
+
+
+def fft(b: Builder) -> None:
+    real = b.like(Tensor((*b.shape(b.random.randint(0, 2)), Dim(8)), "f32"))
+    parts = [real, operand(b, real.type)]
+    op = f"iree_linalg_ext.fft ins({index(b, 1)} : index) outs({typed(parts)}) : {types(parts)}"
+    b.emit(op, real.type, real.type)
+
+
+def attention(b: Builder) -> None:
+    x = b.source([3], FLOATS)
+    layouts = ["bmk", "bjk", "bjn"]
+    main = b.random.choice(layouts)
+    dims = {letter: b.dim() for letter in "bmkjn"} | dict(zip(main, x.shape, strict=True))
+
+    def tensor(layout: str) -> Tensor:
+        return Tensor(tuple(dims[letter] for letter in layout), x.element)
+
+    values = [x if layout == main else operand(b, tensor(layout)) for layout in layouts]
+    inputs = [(value.name, str(value.type)) for value in values]
+    inputs.append((scalar(b, x.element), x.element))
+    layouts.append("")
+    if b.chance(0.5):
+        inputs.append((computed(b, tensor("bmj")).name, str(tensor("bmj"))))
+        layouts.append("bmj")
+    online = b.flavour.has(Feature.ONLY_3_14) and b.chance(0.3)
+    results = ["bmn", "bm", "bm"] if online else ["bmn"]
+    outs = [init(b, tensor(layout), read=online) for layout in results]
+    maps = commas(affine_map(5, map("bmkjn".index, layout)) for layout in layouts + results)
+    names, input_types = zip(*inputs, strict=True)
+    opening, closing = "<>" if b.flavour.has(Feature.ONLY_3_14) else "{}"
+    head = f"{'online_' if online else ''}attention {opening}indexing_maps = [{maps}]{closing}"
+    score = b.name()
+    body = f"^bb0({score}: f32):\n  iree_linalg_ext.yield {score} : f32"
+    _emit_with_body(b, f"{head} ins({commas(names)} : {commas(input_types)})", outs, body)

@@ -1,0 +1,53 @@
+"""Puts steps together into a function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from generator.builder import Builder
+from generator.flavours import Flavour
+from generator.steps import top_level_step
+from generator.values import Argument, commas
+
+MIN_STEPS = 3
+MAX_STEPS = 12
+_MAX_RESULTS = 25
+
+
+@dataclass(frozen=True)
+class Program:
+    """A function named `main`."""
+
+    text: str
+    arguments: tuple[Argument, ...] = field(repr=False)
+
+
+def generate(seed: int, flavour: Flavour) -> Program:
+    random = Random(seed)
+    steps = [random.getrandbits(32) for _ in range(random.randint(MIN_STEPS, MAX_STEPS))]
+    return assemble(flavour, seed, steps)
+
+
+def assemble(flavour: Flavour, seed: int, steps: Sequence[int]) -> Program:
+    """Each step has a seed of its own, so that dropping one leaves the others much the same."""
+    b = Builder(flavour, Random(f"function {seed}"))
+    for step in steps:
+        if len(b.results) < _MAX_RESULTS:
+            b.random = Random(f"{seed} {step}")
+            top_level_step(b)
+    _return_and_wrap(b)
+    return Program("\n".join(b.lines) + "\n", tuple(b.arguments))
+
+
+def _return_and_wrap(b: Builder) -> None:
+    """Returns most ends of chains, leaving some dead, and a few values from their middles."""
+    returned = [
+        (value.name, str(value.type))
+        for value in b.results
+        if value is b.results[-1] or b.chance(0.06 if value in b.used else 0.93)
+    ]
+    returned += [scalar for scalar in b.scalars if b.chance(0.8)]
+    names, types = commas(name for name, _ in returned), commas(type_ for _, type_ in returned)
+    b.write(f"return {names} : {types}" if returned else "return")
+    arguments = commas(f"{argument.name}: {argument.type}" for argument in b.arguments)
+    b.lines = [f"func.func @main({arguments}) -> ({types}) {{", *b.lines, "}"]
