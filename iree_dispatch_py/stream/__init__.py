@@ -1,0 +1,1 @@
+"""Specialization of stream dispatches: read the exports, plan their tables, then rewrite."""
