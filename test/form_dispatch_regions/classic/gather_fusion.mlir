@@ -1,0 +1,61 @@
+// RUN: iree-dispatch-opt %s --iree-flow-enable-gather-fusion \
+// RUN:   --iree-dispatch-creation-form-dispatch-regions=aggressive-fusion=true | FileCheck %s
+
+// With this flag a gather is clonable, and so is left for the clone pass.
+
+!mat = tensor<8x8xf32>
+!vec = tensor<8xf32>
+!table = tensor<64x8xf32>
+#row_sum = {
+  indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+  iterator_types = ["parallel", "reduction"]
+}
+#generator = {
+  indexing_maps = [affine_map<(i, j) -> (i, j)>],
+  iterator_types = ["parallel", "parallel"]
+}
+
+func.func @no_gather_producer(%out: !mat, %table: !table, %row: !vec) -> !vec {
+  %g = linalg.generic #generator outs(%out : !mat) {
+  ^bb0(%unused: f32):
+    %j = linalg.index 1 : index
+    %z = tensor.extract %table[%j, %j] : !table
+    linalg.yield %z : f32
+  } -> !mat
+  %sum = linalg.generic #row_sum ins(%g : !mat) outs(%row : !vec) {
+  ^bb0(%x: f32, %acc: f32):
+    %z = arith.addf %x, %acc : f32
+    linalg.yield %z : f32
+  } -> !vec
+  return %sum : !vec
+}
+// CHECK-LABEL: func.func @no_gather_producer(
+//   CHECK-NOT: flow.
+//       CHECK: tensor.extract
+//       CHECK: flow.dispatch.region
+//   CHECK-NOT: flow.
+//       CHECK: arith.addf
+//       CHECK: flow.return
+
+func.func @arithmetic_on_the_extracted_value(%out: !mat, %table: !table, %row: !vec) -> !vec {
+  %g = linalg.generic #generator outs(%out : !mat) {
+  ^bb0(%unused: f32):
+    %j = linalg.index 1 : index
+    %found = tensor.extract %table[%j, %j] : !table
+    %z = math.exp %found : f32
+    linalg.yield %z : f32
+  } -> !mat
+  %sum = linalg.generic #row_sum ins(%g : !mat) outs(%row : !vec) {
+  ^bb0(%x: f32, %acc: f32):
+    %z = arith.addf %x, %acc : f32
+    linalg.yield %z : f32
+  } -> !vec
+  return %sum : !vec
+}
+// CHECK-LABEL: func.func @arithmetic_on_the_extracted_value(
+//       CHECK: flow.dispatch.region
+//   CHECK-NOT: flow.
+//       CHECK: tensor.extract
+//   CHECK-NOT: flow.
+//       CHECK: arith.addf
+//       CHECK: flow.return
