@@ -1,0 +1,80 @@
+"""The test matrix. `pip install 'nox[uv]' && nox` runs all of it but `conformance`."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import nox
+
+ROOT = Path(__file__).parent
+EXAMPLE = ROOT / "examples" / "networks" / "tiny_mlp.mlir"
+
+# What each set of bindings adds to the project.
+BINDINGS = {
+    "upstream": [],
+    "iree-3.1": ["iree-base-compiler==3.1.0"],
+    # IREE's 2026-08 tests use syntax that 3.13 changed.
+    "iree-3.12": ["iree-base-compiler==3.12.0"],
+    "iree-3.14": [".[iree]", "iree-base-compiler==3.14.0"],
+}
+
+nox.options.default_venv_backend = "uv"
+nox.options.download_python = "never"
+nox.options.error_on_missing_interpreters = False
+# uv leaves this out by default, and each of the many short processes would pay for it.
+os.environ["UV_COMPILE_BYTECODE"] = "1"
+
+
+@nox.session
+def lint(session):
+    session.install(".", "mypy", "ruff")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+
+
+@nox.session
+@nox.parametrize("bindings", ["upstream", "iree-3.1", "iree-3.14"], ids=["upstream", "3.1", "3.14"])
+def test(session, bindings):
+    """Every test, with LLVM's FileCheck."""
+    session.install(".[test]", *BINDINGS[bindings])
+    session.run("pytest", "-n", "auto", *session.posargs, env={"FILECHECK": "llvm"})
+
+
+@nox.session
+def python_filecheck(session):
+    """The lit tests on upstream bindings, with the `filecheck` package."""
+    session.install(".[test]")
+    session.run("pytest", "-n", "auto", "-m", "lit", *session.posargs, env={"FILECHECK": "python"})
+
+
+@nox.session(python=["3.11", "3.13"])
+@nox.parametrize("source", ["wheel", "git"], ids=["wheel", "git"])
+def install(session, source):
+    """Installs a wheel, or the last commit, and uses it away from the checkout."""
+    with tempfile.TemporaryDirectory() as folder, session.chdir(folder):
+        if source == "wheel":
+            session.run("uv", "build", "--quiet", "--out-dir", folder, str(ROOT), external=True)
+            session.install(*map(str, Path(folder).glob("*.whl")))
+        else:
+            session.install(f"git+{ROOT.as_uri()}")
+        shutil.copy(EXAMPLE, "in.mlir")
+        form = "--iree-dispatch-creation-form-dispatch-regions"
+        session.run("iree-dispatch-opt", form, "in.mlir", "-o", "out.mlir", "--report=x.html")
+        if "flow.dispatch.region" not in Path("out.mlir").read_text():
+            session.error("no region was formed")
+        if "</html>" not in Path("x.html").read_text(encoding="utf-8"):
+            session.error("the report is not a whole page")
+
+
+@nox.session(default=False)
+def conformance(session):
+    """IREE's tests and parity with its releases: `nox -s conformance -- SHARED`."""
+    environments = Path(session.create_tmp())
+    for name, packages in BINDINGS.items():
+        folder = str(environments / name)
+        session.run("uv", "venv", "--quiet", "--clear", folder, external=True)
+        session.install("--python", folder, ".", *packages)
+    arguments = session.posargs or ["../shared"]
+    session.run("python", "tools/conformance.py", f"--environments={environments}", *arguments)
