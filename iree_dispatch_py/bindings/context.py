@@ -29,12 +29,16 @@ def load_lean_bindings(choice: str | None) -> Bindings:
 
 def new_context(bindings: Bindings) -> Context:
     context = bindings.ir.Context(load_on_create_dialects=[])
+    prepare_context(context)
+    return context
+
+
+def prepare_context(context: Context) -> None:
     # A worker thread that emitted a diagnostic would wait for the GIL, which its caller holds.
     context.enable_multithreading(False)
     for dialect in _DIALECTS_THAT_PASSES_BUILD:
         with suppress(ValueError):
             context.get_dialect_descriptor(dialect)
-    return context
 
 
 def has_iree_dialects(bindings: Bindings) -> bool:

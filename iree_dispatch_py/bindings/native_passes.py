@@ -18,23 +18,24 @@ class UnknownPassError(OptionError):
     """The bindings have no pass or pipeline of that name."""
 
 
-def expand(text: str, context: Context, anchor: str = "any") -> str:
+def expand(text: str, context: Context) -> str:
     """The passes that a pass or a named pipeline stands for, with all of their options."""
     try:
-        manager = bindings_of(context).passmanager.PassManager.parse(f"{anchor}({text})", context)
+        # Under another anchor, a named pipeline that does not fit would abort the process.
+        manager = _parse(f"any({text})", context)
     except ValueError as error:
         message = str(error).strip().partition("\n")[0]
         unknown = "does not refer to a registered pass" in message
         raise (UnknownPassError if unknown else OptionError)(message) from None
-    return str(manager)[len(anchor) + 1 : -1]
+    return str(manager).removeprefix("any(").removesuffix(")")
 
 
-def required_anchor(text: str, context: Context) -> str | None:
-    """The op that a pass is restricted to, unless that is a module. Only an error tells."""
+def required_anchor(expansion: str, anchor: str, context: Context) -> str | None:
+    """The op that passes are restricted to, if that is not `anchor`. Only an error tells."""
     try:
-        expand(text, context, "builtin.module")
-    except OptionError as error:
-        if restriction := _RESTRICTION.search(error.message):
+        _parse(f"{anchor}({expansion})", context)
+    except ValueError as error:
+        if restriction := _RESTRICTION.search(str(error)):
             return restriction[1]
     return None
 
@@ -42,3 +43,7 @@ def required_anchor(text: str, context: Context) -> str | None:
 def hides_region_formation(name: str, expansion: str) -> bool:
     """Whether a named pipeline forms dispatch regions although its expansion does not show it."""
     return name in _PIPELINES_THAT_FORM_REGIONS and _OPAQUE_PASS in expansion
+
+
+def _parse(pipeline: str, context: Context) -> object:
+    return bindings_of(context).passmanager.PassManager.parse(pipeline, context)

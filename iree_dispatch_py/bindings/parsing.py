@@ -1,14 +1,17 @@
 """Hands input to MLIR's parser so that, where the bindings can, locations name its file."""
 
+import importlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from iree_dispatch_py.bindings.context import prepare_context
 from iree_dispatch_py.bindings.diagnostics import Diagnostic, handling_diagnostics
 from iree_dispatch_py.bindings.locations import source_position
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.bindings.package import Context, Location, Operation, bindings_of
 
+BYTECODE_MAGIC = b"ML\xefR"
 UNNAMED = "-"
 """The file in the locations of input that was parsed without a name."""
 
@@ -20,20 +23,16 @@ class Parsed(NamedTuple):
 
 
 def parse_file(path: str, context: Context) -> Parsed:
-    """Leaves the reading to MLIR, which maps the file rather than copy it."""
+    """Leaves the reading to MLIR, which maps the file. The module may get a context of its own."""
     ir = bindings_of(context).ir
     if hasattr(ir.Module, "parseFile"):
         return _attempt(context, lambda: ir.Module.parseFile(path, context).operation)
-
-    def read_and_parse() -> Operation:  # IREE 3.1, which alone takes bytes here.
-        with open(path.encode(), "rb") as file:
-            return _parse_single_op(file.read(), path, context)
-
-    parsed = _attempt(context, read_and_parse)
-    if _found_several_ops(parsed):
-        with open(path.encode(), "rb") as file:
-            return parse_unnamed(file.read(), context)
-    return parsed
+    with open(path.encode(), "rb") as file:  # IREE 3.1
+        if file.peek().startswith(BYTECODE_MAGIC):
+            return _read_bytecode_with_compiler(path, context)
+        content = file.read()
+    parsed = _attempt(context, lambda: _parse_single_op(content, path, context))
+    return parse_unnamed(content, context) if _found_several_ops(parsed) else parsed
 
 
 def parse_unnamed(content: bytes, context: Context) -> Parsed:
@@ -71,6 +70,18 @@ def _parse_single_op(content: str | bytes, name: str, context: Context) -> Opera
     module = ir.Module.create(ir.Location.file(name, 0, 0, context=context))
     module.body.append(op)
     return module.operation
+
+
+def _read_bytecode_with_compiler(path: str, context: Context) -> Parsed:
+    """Weights in bytecode need an aligned buffer, which a mapped file is and a string is not."""
+    api = importlib.import_module(f"{bindings_of(context).package}.api")
+    with api.Session() as session, session.invocation() as invocation:
+        prepare_context(session.context)
+        session.context.allow_unregistered_dialects = context.allow_unregistered_dialects
+        # This call releases the GIL, so a handler in Python would crash. MLIR prints the error.
+        if invocation.parse_source(api.Source.open_file(session, path)):
+            return Parsed(invocation.export_module(), [])
+    return Parsed(None, [Diagnostic("note", None, "IREE 3.1 cannot read this bytecode")])
 
 
 def _found_several_ops(parsed: Parsed) -> bool:

@@ -55,7 +55,7 @@ def _transform(
         with runner.timer.measure("Parser"):
             module = load_module(source, context, emit)
         if module is not None:
-            with handling_diagnostics(context, emit):
+            with handling_diagnostics(module.context, emit):
                 runner.run(module, Listener(remark, None if reports is None else reports.append))
     except DispatchError as error:
         emit(Diagnostic("error", error.location and source_position(error.location), error.message))

@@ -1,5 +1,6 @@
 """Prints diagnostics as MLIR's tools do: place, severity, message, source line and caret."""
 
+import re
 import sys
 from functools import cached_property
 
@@ -9,31 +10,37 @@ from iree_dispatch_py.bindings.parsing import UNNAMED
 from iree_dispatch_py.cli.source import Source, is_bytecode
 
 _WIDTH = 240  # Of the excerpt from a longer line, which may hold megabytes of weights.
-_VISIBLE = {code: "?" for code in (*range(32), 127)} | {ord("\t"): " "}
+_VISIBLE = dict.fromkeys((*range(32), 127), "?") | {ord("\t"): " "}
 
 
 class DiagnosticPrinter:
     def __init__(self, source: Source) -> None:
         self._source = source
 
-    def is_in_source(self, position: SourcePosition | None) -> bool:
-        return position is not None and position.file in (self._source.name, UNNAMED)
-
     def print(self, diagnostic: Diagnostic) -> None:
         position = diagnostic.position
         place, excerpt = str(position or self._source.name), ""
-        if position and self.is_in_source(position):
+        if position and position.file in (self._source.name, UNNAMED):
             place = str(position._replace(file=self._source.name))
-            if 0 < position.line <= len(self._lines):
-                excerpt = underline(self._lines[position.line - 1], position.column)
+            excerpt = self._excerpt(position)
         print(f"{place}: {diagnostic.severity}: {diagnostic.message}{excerpt}", file=sys.stderr)
         for note in diagnostic.notes:
             self.print(note)
 
-    @cached_property
-    def _lines(self) -> list[bytes]:
+    def _excerpt(self, position: SourcePosition) -> str:
+        ends = self._line_ends
+        if not 0 < position.line < len(ends):
+            return ""
         with self._source.view() as content:
-            return [] if is_bytecode(content) else content[:].split(b"\n")
+            line = content[ends[position.line - 1] + 1 : ends[position.line]]
+        return underline(line, position.column)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        with self._source.view() as content:
+            if is_bytecode(content):
+                return []
+            return [-1, *(match.start() for match in re.finditer(b"\n", content)), len(content)]
 
 
 def underline(line: bytes, column: int) -> str:

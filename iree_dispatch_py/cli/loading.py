@@ -16,8 +16,8 @@ from iree_dispatch_py.errors import InvalidIRError
 
 _IREE_DIALECT = r"(?:flow|hal|hal_inline|hal_loader|io_parameters|iree_\w+|stream|util|vm|vmvx)"
 _IREE_SYNTAX_HINT = (
-    "\nUpstream MLIR cannot read IREE's custom syntax. Use IREE's bindings (pip install '.[iree]', "
-    "and no --bindings=mlir), or convert the input with iree-opt --mlir-print-op-generic."
+    "is in IREE's custom syntax, which upstream MLIR cannot read; use IREE's bindings "
+    "(pip install '.[iree]', --bindings=iree) or convert it with iree-opt --mlir-print-op-generic"
 )
 
 
@@ -100,5 +100,5 @@ def _refuse_other_unregistered_ops(module: Operation) -> None:
 
 def _with_syntax_hint(diagnostic: Diagnostic) -> Diagnostic:
     if custom_op := re.search(rf"custom op '({_IREE_DIALECT}\.[^']*)'", diagnostic.message):
-        return diagnostic._replace(message=f"'{custom_op[1]}' is an op of IREE{_IREE_SYNTAX_HINT}")
+        return diagnostic._replace(message=f"'{custom_op[1]}' {_IREE_SYNTAX_HINT}", notes=())
     return diagnostic

@@ -6,12 +6,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from typing import TYPE_CHECKING, BinaryIO
 
 from iree_dispatch_py.bindings import Bindings, Operation, load_bindings
 from iree_dispatch_py.bindings.context import describe_bindings, load_lean_bindings, new_context
+from iree_dispatch_py.bindings.printing import write_text
 from iree_dispatch_py.cli.chunk import process_chunk
 from iree_dispatch_py.cli.diagnostics import underline
 from iree_dispatch_py.cli.opt_flags import PROGRAM, build_parser, parse_arguments
@@ -28,6 +29,8 @@ from iree_dispatch_py.errors import OptionError
 if TYPE_CHECKING:
     from iree_dispatch_py.report.model import FunctionReport
 
+_LARGE_INPUT = 32 << 20
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command on `argv`. Without it, takes over the process and does not return."""
@@ -36,8 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler waits for C++ to return.
     code = exit_code_of(PROGRAM, lambda: _run(sys.argv[1:], owns_process=True))
-    sys.stdout.flush()
-    sys.stderr.flush()
+    with suppress(OSError):  # Reported already, or there is nowhere to report it.
+        sys.stdout.flush()
+        sys.stderr.flush()
     os._exit(code)  # Tearing down Python and MLIR takes longer than most passes.
 
 
@@ -93,14 +97,14 @@ def _process_input(
                 output.write(SEPARATOR + b"\n")
             if module is not None:
                 with runner.timer.measure("Output"):
-                    _write(module, output, args)
+                    _write(module, output, args, source.size())
         if failed:
             raise ReportedError
 
 
-def _write(module: Operation, output: BinaryIO, args: argparse.Namespace) -> None:
+def _write(module: Operation, output: BinaryIO, args: argparse.Namespace, input_size: int) -> None:
     if args.emit_bytecode:
         module.write_bytecode(output)
     else:
-        module.print(file=output, binary=True, assume_verified=True, **print_flags(args))
+        write_text(module, output, fits_in_memory=input_size < _LARGE_INPUT, **print_flags(args))
         output.write(b"\n")

@@ -63,7 +63,8 @@ def build_parser() -> argparse.ArgumentParser:
 def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
     """Every flag that `parser` does not know is a pass, and goes to `passes` in order."""
     actions = parser._option_string_actions
-    plain, passes, switches = [], [], {}
+    plain: list[str] = []
+    passes, switches = [], {}
     for index, word in enumerate(argv):
         if word == "--":
             plain += argv[index:]

@@ -1,8 +1,8 @@
 """Output files that change only if the command succeeds."""
 
 import errno
+import io
 import os
-import shutil
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,14 +14,24 @@ from typing import BinaryIO
 def open_output(path: str) -> Iterator[BinaryIO]:
     """Opens `path`, or standard output for `-`. An exception leaves a regular file as it was."""
     if path in ("-", "/dev/stdout"):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
+        with _standard_output() as file:
+            yield file
     elif _is_stream(path):
         with open(path, "ab") as file:
             yield file
     else:
         with _interrupts_as_exceptions(), _replacing(path) as file:
             yield file
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    if isinstance(sys.stdout.buffer, io.FileIO):  # PYTHONUNBUFFERED: a system call for each token.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+            yield file
+    else:
+        yield sys.stdout.buffer
 
 
 def _is_stream(path: str) -> bool:
@@ -40,7 +50,7 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
         with open(draft, "xb") as file:
             yield file
         if exists:
-            shutil.copymode(target, draft)
+            os.chmod(draft, os.stat(target).st_mode)
         os.replace(draft, target)
     except OSError as error:
         if error.filename == draft:

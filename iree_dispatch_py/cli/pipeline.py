@@ -65,7 +65,7 @@ class Planner(NamedTuple):
     def _nested(self, flag: PassSpec) -> PassSpec | Nest:
         if flag.name in PASSES:
             return flag
-        anchor = native_passes.required_anchor(str(flag), self.context)
+        anchor = native_passes.required_anchor(self._expand(flag), _MODULE, self.context)
         return Nest(anchor, (flag,)) if anchor else flag
 
     def _resolve_all(
@@ -92,7 +92,9 @@ class Planner(NamedTuple):
                 f"'{spec.name}' would run the C++ '{hidden}' from its options; "
                 "put that pass in the pipeline itself"
             )
-        expansion = self._expand(spec, anchor)
+        expansion = self._expand(spec)
+        if required := native_passes.required_anchor(expansion, anchor, self.context):
+            raise OptionError(f"'{spec.name}' runs on '{required}', not on '{anchor}'")
         if native_passes.hides_region_formation(spec.name, expansion):
             raise OptionError(
                 f"'{spec.name}' would form dispatch regions in C++, and these bindings cannot "
@@ -103,9 +105,9 @@ class Planner(NamedTuple):
         opened = parse_pipeline(f"{anchor}({expansion})")
         return self._resolve_all(_relocated(opened, spec.offset).elements, anchor)
 
-    def _expand(self, spec: PassSpec, anchor: str) -> str:
+    def _expand(self, spec: PassSpec) -> str:
         try:
-            return native_passes.expand(str(spec), self.context, anchor)
+            return native_passes.expand(str(spec), self.context)
         except native_passes.UnknownPassError:
             raise _unknown_pass(spec, self.flags) from None
         except OptionError as error:

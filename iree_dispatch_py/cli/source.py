@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
+from iree_dispatch_py.bindings.parsing import BYTECODE_MAGIC
+
 STDIN = "<stdin>"
 SEPARATOR = b"// -----"
 _SPLIT = re.compile(SEPARATOR + rb"(?=[ \t\r]*$|// IR Dump )", re.MULTILINE)
-_BYTECODE_MAGIC = b"ML\xefR"
 
 Buffer = bytes | mmap.mmap
 
@@ -33,6 +34,10 @@ class Source(NamedTuple):
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,
         ):
             yield mapped
+
+    def size(self) -> int:
+        with self.view() as content:
+            return len(content)
 
     def chunks(self) -> Iterator["Source"]:
         """The pieces between separators, each after blank lines that keep its line numbers."""
@@ -63,7 +68,7 @@ def read_source(path: str) -> Source:
 
 
 def is_bytecode(content: Buffer) -> bool:
-    return content[:4] == _BYTECODE_MAGIC
+    return content[:4] == BYTECODE_MAGIC
 
 
 def _separator_offsets(content: Buffer) -> list[int]:
