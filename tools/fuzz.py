@@ -1,7 +1,7 @@
 """Compares our passes with IREE's on generated programs.
 
 Run it with the Python of an environment that holds iree-base-compiler: 3.1.0 tests the
-policy `classic`, and a later release `iree-3.14`. Each case ends as one of:
+policy `classic`, and 3.14.0 `iree-3.14`. Each case ends as one of:
 
   identical       the same text
   equivalent      only constants and index arithmetic are placed differently

@@ -24,7 +24,7 @@ def test_output_is_sound_and_obeys_the_laws(policy, flavour, seeded):
     check()
 
 
-@pytest.mark.iree
+@pytest.mark.iree("3.1", "3.14")
 @pytest.mark.parametrize("clone", [False, True], ids=["form", "form+clone"])
 def test_groups_are_the_references_wherever_that_is_sound(clone):
     policy, flavour = installed_reference()

@@ -20,6 +20,7 @@ OPTION_SETS = {
         "fuse-multi-use-producers=false fuse-pad-with-producers=true",
         "aggressive-fusion=true fuse-multi-use-producers=false fuse-pad-with-consumers=true",
         "fuse-mmt4d=true fuse-data-tiled-convolution=true",
+        "aggressive-fusion=true fuse-mmt4d=true fuse-data-tiled-convolution=true",
     ],
 }
 

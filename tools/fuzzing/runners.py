@@ -8,7 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from generator import IREE_3_1, IREE_3_14, Flavour
+from generator import IREE_3_1, IREE_3_12, IREE_3_14, Flavour
 
 from fuzzing import soundness
 from fuzzing.cases import CLONE, CRASHED, FORM, TAG, WRAP, Case, Outcome
@@ -21,6 +21,11 @@ from iree_dispatch_py.bindings import Module, load_bindings
 Runner = Callable[[Sequence[Case]], list[Outcome]]
 Transform = Callable[[Case, Module], None]
 
+_REFERENCES = {
+    "3.1": ("classic", IREE_3_1),
+    "3.12": ("iree-3.14", IREE_3_12),
+    "3.14": ("iree-3.14", IREE_3_14),
+}
 _SEPARATOR = "// -----"
 _FLAGS = (
     "--split-input-file",
@@ -32,8 +37,7 @@ _FLAGS = (
 
 def installed_reference() -> tuple[str, Flavour]:
     """The policy that the installed IREE is the reference for, and the flavour that it reads."""
-    classic = version("iree-base-compiler").startswith("3.1.")
-    return ("classic", IREE_3_1) if classic else ("iree-3.14", IREE_3_14)
+    return _REFERENCES[version("iree-base-compiler").rpartition(".")[0]]
 
 
 def run_reference(cases: Sequence[Case]) -> list[Outcome]:

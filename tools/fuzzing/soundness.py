@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from fuzzing.reading import REGION, ancestors, ir, walk
-from iree_dispatch_py.bindings import Module, Operation
+from iree_dispatch_py.bindings import Module, Operation, Value
 
 _READS = frozenset({"memref.load"})
 _WRITES = frozenset({"memref.store", "func.call", "unknown.op", "my.op"})
@@ -81,7 +81,7 @@ def _region_faults(region: Operation) -> list[str]:
 
 
 def _uses_later_value(body: list[Operation]) -> bool:
-    later = set()
+    later: set[Value] = set()
     for op in reversed(body):
         later.update(map(ir.Value, op.results))
         if any(ir.Value(value) in later for inner in walk(op) for value in inner.operands):

@@ -1,7 +1,7 @@
 """Convolutions and poolings, named and generic."""
 
 from generator.builder import Builder
-from generator.generics import generic
+from generator.generics import Access, generic
 from generator.named import destination_style
 from generator.operands import init, operand
 from generator.scalars import REALS
@@ -40,9 +40,9 @@ def _choose(b: Builder) -> tuple[str, Value]:
     return names[0] if b.chance(0.3) else b.random.choice(names), x
 
 
-def _operands(b: Builder, name: str, x: Value, stride: int) -> tuple[Value, Value]:
+def _operands(b: Builder, layouts: str, x: Value, stride: int) -> tuple[Value, Value]:
     """The filter and the init."""
-    image, window, out = _LAYOUTS[name].split()
+    image, window, out = layouts.split()
     dims = {letter: b.dim() for letter in window} | dict(zip(image, x.shape, strict=True))
     for letter in filter(str.isupper, window):
         whole = dims[letter.lower()]
@@ -61,20 +61,32 @@ def named_convolution(b: Builder) -> None:
     if name not in _WITHOUT_STRIDES:
         vector = f"tensor<{sum(map(str.isupper, _LAYOUTS[name]))}xi64>"
         head += f" {{dilations = dense<1> : {vector}, strides = dense<{stride}> : {vector}}}"
-    weights, out = _operands(b, name, x, stride)
+    weights, out = _operands(b, _LAYOUTS[name], x, stride)
     destination_style(b, head, [x, weights], out)
 
 
 def generic_convolution(b: Builder) -> None:
     name, x = _choose(b)
+    _, window, result = _LAYOUTS[name].split()
+    _generic(b, x, _LAYOUTS[name], "".join(dict.fromkeys(result + window)))
+
+
+def data_tiled_convolution(b: Builder) -> None:
+    """Its input and output channels are each split into tiles."""
+    x = b.source([5], REALS, accept=lambda value: value.has_elements)
+    _generic(b, x, "nihwc oiHWcf nohwf", "nohwiHWfc")
+
+
+def _generic(b: Builder, x: Value, layouts: str, loops: str) -> None:
     stride = b.random.choice([1, 1, 2])
-    weights, out = _operands(b, name, x, stride)
-    image, window, result = _LAYOUTS[name].split()
-    loop = {letter: i for i, letter in enumerate(dict.fromkeys(result + window))}
+    weights, out = _operands(b, layouts, x, stride)
+    image, window, result = layouts.split()
+    loop = loops.index
     reads: list[int | str] = [
-        f"d{loop[c]} * {stride} + d{loop[c.upper()]}" if c.upper() in window else loop[c]
+        f"d{loop(c)} * {stride} + d{loop(c.upper())}" if c.upper() in window else loop(c)
         for c in image
     ]
-    inputs = [(x, reads), (weights, [loop[c] for c in window])]
-    outputs = [(out, range(out.rank))]
-    generic(b, len(loop), inputs, outputs, reductions=range(out.rank, len(loop)), accumulate=True)
+    inputs: list[Access] = [(x, reads), (weights, [loop(c) for c in window])]
+    outputs = [(out, [loop(c) for c in result])]
+    reductions = [loop(c) for c in loops if c not in result]
+    generic(b, len(loops), inputs, outputs, reductions=reductions, accumulate=True)

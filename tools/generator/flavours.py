@@ -51,3 +51,4 @@ IREE_3_1 = Flavour(
 IREE_3_14 = Flavour(
     Feature.ONLY_3_14 | Feature.IREE | Feature.CONTRACT | Feature.UNRUNNABLE, "linalg"
 )
+IREE_3_12 = Flavour(Feature.IREE | Feature.CONTRACT | Feature.UNRUNNABLE, "linalg")

@@ -96,6 +96,14 @@ def fft(b: Builder) -> None:
     b.emit(op, real.type, real.type)
 
 
+def winograd_input(b: Builder) -> None:
+    batch, channels = b.shape(2)
+    x = computed(b, Tensor((batch, Dim(8), Dim(14), channels), "f32"))
+    out = init(b, Tensor((Dim(8), Dim(8), batch, Dim(1), Dim(2), channels), "f32"), read=False)
+    sizes = "output_tile_size(6) kernel_size(3) image_dimensions([1, 2])"
+    destination_style(b, f"iree_linalg_ext.winograd.input_transform {sizes}", [x], out)
+
+
 def attention(b: Builder) -> None:
     x = b.source([3], FLOATS)
     layouts = ["bmk", "bjk", "bjn"]

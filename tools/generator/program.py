@@ -10,7 +10,7 @@ from generator.steps import top_level_step
 from generator.values import Argument, commas
 
 MIN_STEPS = 3
-MAX_STEPS = 12
+MAX_STEPS = 10
 _MAX_RESULTS = 25
 
 

@@ -50,6 +50,7 @@ def top_level_step(b: Builder) -> None:
 
 
 _ELEMENTWISE = generics.elementwise
+_TILED_CONVOLUTION = convolutions.data_tiled_convolution
 _STEPS: dict[Feature, dict[Step, float]] = {
     Feature.NONE: {
         _ELEMENTWISE: 26,
@@ -100,7 +101,8 @@ _STEPS: dict[Feature, dict[Step, float]] = {
         _chain(3, tiling.unpack, _compute): 1.5,
         _chain(4, _maybe(_ELEMENTWISE), tensors.pad, _any_convolution, _maybe(_ELEMENTWISE)): 2,
         _chain(4, named.mmt4d, _maybe(_ELEMENTWISE), tiling.unpack, _maybe(_ELEMENTWISE)): 1.5,
-        _chain(5, _any_convolution, _maybe(_ELEMENTWISE), tiling.unpack): 0.3,
+        _chain(5, _TILED_CONVOLUTION, _maybe(_ELEMENTWISE), tiling.unpack): 1,
+        _chain(5, _TILED_CONVOLUTION, _maybe(_ELEMENTWISE), tensors.collapse, tiling.unpack): 0.3,
     },
     Feature.CONTRACT: {named.contraction_with_maps: 1},
     Feature.NAMED_POINTWISE: {partial(named.pointwise, "linalg.{}"): 2},
@@ -115,6 +117,7 @@ _STEPS: dict[Feature, dict[Step, float]] = {
         linalg_ext.scan: 0.5,
         linalg_ext.topk: 0.4,
         linalg_ext.fft: 0.2,
+        linalg_ext.winograd_input: 0.2,
         _chain(2, _maybe(_compute), _maybe(tensors.pad), tiling.encoded_matmul): 1.5,
         _chain(2, generics.truncation, linalg_ext.scatter): 0.5,
         _chain(2, generics.extension, linalg_ext.scan): 0.3,

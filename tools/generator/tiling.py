@@ -39,8 +39,11 @@ def unpack(b: Builder) -> None:
         return value.has_elements and (value.is_static or not b.runnable)
 
     x = b.source((2, 3, 3, 4, 4, 4, 5, 6), accept=unpackable)
-    rank = x.rank - (2 if x.rank > 3 else 1)
+    rank = x.rank - (2 if x.rank > 3 and b.chance(0.3 if x.rank == 5 else 0.85) else 1)
     order, positions = _positions(b, rank, x.rank - rank)
+    if rank == 4 and x.rank == 5 and b.chance(0.7):
+        # The channels of a data-tiled convolution, to NHWC or NCHW.
+        order, positions = b.random.choice([([0, 3, 1, 2], [3]), ([0, 1, 2, 3], [1])])
     shape, tiles = [x.shape[order.index(i)] for i in range(rank)], x.shape[rank:]
     for at, tile in zip(positions, tiles, strict=True):
         padding = int(tile.size > 1 and b.chance(0.2))
