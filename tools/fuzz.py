@@ -78,13 +78,14 @@ def minimised(failure: Judgement, run: Runner) -> Judgement:
     def rejudge(text: str) -> Judgement:
         return judge([replace(failure.case, text=text)], run)[0]
 
-    def still_fails(text: str) -> bool:
-        smaller = rejudge(text)
+    def is_same_failure(smaller: Judgement) -> bool:
         if failure.ours.problems:
             return smaller.ours.problems == failure.ours.problems
         return smaller.findings == failure.findings
 
-    return rejudge(minimise(failure.case.text, still_fails))
+    smallest = rejudge(minimise(failure.case.text, lambda text: is_same_failure(rejudge(text))))
+    # The reference orders some work by pointer value, so a difference may not come back.
+    return smallest if is_same_failure(smallest) else failure
 
 
 def save(failure: Judgement, folder: Path, name: str) -> None:

@@ -78,12 +78,10 @@ def _inspect(before: soundness.Facts, module: Module) -> Outcome:
 
 
 def _apply(name: str, case: Case, module: Module) -> None:
-    options: dict[str, Any] = {"policy": case.policy, **case.keywords}
-    if name == CLONE:
-        options = {"policy": case.policy} | (
-            {"aggressive": True} if case.clones_aggressively else {}
-        )
-    passes.PASSES[name](**({} if name == WRAP else options)).apply(module)
+    cloning = {"aggressive": True} if case.clones_aggressively else {}
+    chosen = {FORM: case.keywords, TAG: case.keywords, WRAP: {}, CLONE: cloning}[name]
+    options: dict[str, Any] = {"policy": case.policy, **chosen}
+    passes.PASSES[name](**options).apply(module)
 
 
 def _transform_with_ours(case: Case, module: Module) -> None:
