@@ -8,7 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from generator import IREE_3_1, IREE_3_12, IREE_3_14, Flavour
+from generator import IREE_3_1, IREE_3_12, IREE_3_14, UPSTREAM, Flavour
 
 from fuzzing import soundness
 from fuzzing.cases import CLONE, CRASHED, FORM, TAG, WRAP, Case, Outcome
@@ -27,12 +27,7 @@ _REFERENCES = {
     "3.14": ("iree-3.14", IREE_3_14),
 }
 _SEPARATOR = "// -----"
-_FLAGS = (
-    "--split-input-file",
-    "--allow-unregistered-dialect",
-    "--mlir-print-op-generic",
-    "--mlir-print-debuginfo",
-)
+_FLAGS = ("--split-input-file", "--allow-unregistered-dialect", "--mlir-print-debuginfo")
 
 
 def installed_reference() -> tuple[str, Flavour]:
@@ -116,10 +111,12 @@ def _broken_laws(case: Case) -> tuple[str, ...]:
 
 def run_command(command: Sequence[str], flavour: Flavour, cases: Sequence[Case]) -> list[Outcome]:
     """Runs a tool that reads `flavour`, and that need not be of this environment."""
+    # Between releases only the custom form is portable; IREE's own may not parse back.
+    form = [] if flavour == UPSTREAM else ["--mlir-print-op-generic"]
     outcomes: dict[Case, Outcome] = {}
     for pipeline in {case.pipeline for case in cases}:
         batch = [case for case in cases if case.pipeline == pipeline]
-        flags = [*command, *_FLAGS, f"--pass-pipeline={pipeline}"]
+        flags = [*command, *_FLAGS, *form, f"--pass-pipeline={pipeline}"]
         outcomes.update(zip(batch, _bisect(flags, flavour, batch), strict=True))
     return [outcomes[case] for case in cases]
 
