@@ -1,1 +1,74 @@
-"""IREE's dispatch region formation, on MLIR's Python bindings."""
+"""IREE's dispatch region formation, on MLIR's Python bindings. Importing it imports no bindings."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from iree_dispatch_py.api import explain, form_dispatch_regions, specialize_dispatches
+from iree_dispatch_py.bindings.affine import IndexingMap
+from iree_dispatch_py.errors import (
+    BindingsError,
+    CompileError,
+    DispatchError,
+    InvalidIRError,
+    OptionError,
+    PolicyError,
+    TagError,
+)
+from iree_dispatch_py.fusion.classic import Classic
+from iree_dispatch_py.fusion.decision import Decision, accept, refuse
+from iree_dispatch_py.fusion.group import Group
+from iree_dispatch_py.fusion.iree_3_14 import Iree314
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.graph.model import Node, Use
+from iree_dispatch_py.ops.description import OpDescription, describe, register_op
+from iree_dispatch_py.passes.clone_producers import CloneProducers
+from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
+from iree_dispatch_py.passes.specialize_dispatches import SpecializeDispatches
+from iree_dispatch_py.passes.tag_fusion_groups import TagFusionGroups
+from iree_dispatch_py.passes.wrap_fusion_groups import WrapFusionGroups
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.compiler.driver import compile_model
+    from iree_dispatch_py.report.document import Report
+
+__all__ = [
+    "BindingsError",
+    "Classic",
+    "CloneProducers",
+    "CompileError",
+    "Decision",
+    "DispatchError",
+    "FormDispatchRegions",
+    "Group",
+    "IndexingMap",
+    "InvalidIRError",
+    "Iree314",
+    "Node",
+    "OpDescription",
+    "OptionError",
+    "Policy",
+    "PolicyError",
+    "Report",
+    "SpecializeDispatches",
+    "TagError",
+    "TagFusionGroups",
+    "Use",
+    "WrapFusionGroups",
+    "accept",
+    "compile_model",
+    "describe",
+    "explain",
+    "form_dispatch_regions",
+    "refuse",
+    "register_op",
+    "specialize_dispatches",
+]
+
+# Most runs need neither, and start-up time counts.
+_IMPORTED_LATE = {"compile_model": "compiler.driver", "Report": "report.document"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _IMPORTED_LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_IMPORTED_LATE[name]}"), name)

@@ -1,5 +1,8 @@
 """The exceptions that this package raises."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -37,3 +40,21 @@ class PolicyError(DispatchError):
 
 class CompileError(DispatchError):
     """IREE's compiler failed."""
+
+
+@contextmanager
+def blame_user_code(what: str) -> Iterator[None]:
+    """Turns an exception into a `PolicyError` whose message shows the user's own frames."""
+    try:
+        yield
+    except DispatchError:
+        raise
+    except Exception as error:
+        import traceback
+        from pathlib import Path
+
+        trace = traceback.TracebackException.from_exception(error)
+        plumbing = (f"{Path(__file__).parent}{os.sep}", "<frozen ")
+        theirs = [f for f in trace.stack if not f.filename.startswith(plumbing)]
+        trace.stack[:] = theirs or trace.stack
+        raise PolicyError(f"{what} failed\n{''.join(trace.format()).rstrip()}") from error

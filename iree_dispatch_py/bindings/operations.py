@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from iree_dispatch_py.bindings.package import Attribute, Operation, bindings_of
+from iree_dispatch_py.bindings.package import Attribute, Module, Operation, Value, bindings_of
+from iree_dispatch_py.errors import InvalidIRError
 
 _FUNCTIONS = frozenset({"func.func", "util.func", "util.initializer"})
 
@@ -54,3 +55,26 @@ def functions(op: Operation) -> list[Operation]:
         elif current.name == "builtin.module" or current is op:
             pending.extend(reversed(list(children(current))))
     return found
+
+
+def has_uses(op: Operation) -> bool:
+    results = op.results
+    return any(True for index in range(len(results)) for _ in results[index].uses)
+
+
+def defining_op(value: Value) -> Operation | None:
+    """The owner of a result is an op or its view, by version; that of an argument is a block."""
+    return getattr(value.owner, "operation", None)
+
+
+def verified(target: Module | Operation) -> Operation:
+    """The op behind a module or a view, once MLIR's verifier has passed it."""
+    ir = bindings_of(target).ir
+    if not hasattr(target, "operation"):
+        raise InvalidIRError(f"expected an MLIR module or operation, got {type(target).__name__}")
+    try:
+        target.operation.verify()
+    except ir.MLIRError as error:
+        first = error.error_diagnostics[0]
+        raise InvalidIRError(first.message, first.location) from error
+    return target.operation

@@ -15,6 +15,7 @@ Context: TypeAlias = Any
 Location: TypeAlias = Any
 Module: TypeAlias = Any
 Operation: TypeAlias = Any
+Region: TypeAlias = Any
 Type: TypeAlias = Any
 Value: TypeAlias = Any
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from iree_dispatch_py.bindings import Location, Operation
-from iree_dispatch_py.bindings.operations import functions
+from iree_dispatch_py.bindings.operations import functions, verified
 from iree_dispatch_py.errors import DispatchError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Pass:
 
     def apply(self, op: Operation, listener: Listener | None = None) -> None:
         """Runs on a module or an op; a function pass runs on every function in it."""
-        op = op.operation
+        op = verified(op)
         self.run(functions(op) if self.scope == "function" else [op], listener or Listener())
 
     # These two make a pass an argument for `mlir.passmanager.PassManager.add`.

@@ -1,0 +1,45 @@
+"""The passes as functions. Each takes a module or an op, from whichever bindings made it."""
+
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from iree_dispatch_py.bindings import Module, Operation
+from iree_dispatch_py.bindings.operations import functions, verified
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
+from iree_dispatch_py.passes.specialize_dispatches import SpecializeDispatches
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.document import Report
+    from iree_dispatch_py.report.model import FunctionReport
+
+
+class FormOptions(TypedDict, total=False):
+    policy: str | Policy
+    aggressive_fusion: bool
+    fuse_pad_with_consumers: bool
+    fuse_pad_with_producers: bool
+    fuse_scatter_with_producers: bool
+    fuse_multi_use_producers: bool
+    fuse_mmt4d: bool
+    fuse_data_tiled_convolution: bool
+
+
+def form_dispatch_regions(module: Module | Operation, **options: Unpack[FormOptions]) -> None:
+    """Groups the tensor ops of a module, or of one function, into regions, in place."""
+    FormDispatchRegions(**options).apply(module)
+
+
+def explain(module: Module | Operation, **options: Unpack[FormOptions]) -> "Report":
+    """What `form_dispatch_regions` would do, and why. The module is not changed."""
+    from iree_dispatch_py.report.document import Report
+
+    reports: list[FunctionReport] = []
+    targets = functions(verified(module))
+    FormDispatchRegions(**options).decide(targets, Listener(report=reports.append))
+    return Report(tuple(reports))
+
+
+def specialize_dispatches(module: Module | Operation) -> None:
+    """Moves the constant operands of stream dispatches into tables in their executables."""
+    SpecializeDispatches().apply(module)

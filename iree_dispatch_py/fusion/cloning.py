@@ -1,0 +1,60 @@
+"""The steps of the clone pass: copy producers in, drop what is then unused, wrap what is left."""
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.operations import descendants, has_uses
+from iree_dispatch_py.fusion.legality import forbid_cloning, forbid_dispatch
+from iree_dispatch_py.fusion.partitioning import running
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.graph import editing
+from iree_dispatch_py.graph.model import Graph, Node
+from iree_dispatch_py.graph.traversal import walk
+from iree_dispatch_py.ops.effects import Effect, effect_by_name
+from iree_dispatch_py.ops.linalg_ext import GATHER
+from iree_dispatch_py.ops.shape_aware import REGION
+from iree_dispatch_py.regions.cleanup import is_removable, is_unused
+from iree_dispatch_py.regions.clone import clone_into
+from iree_dispatch_py.regions.wrap import Wrapper
+
+
+def plan_cloning(graph: Graph, policy: Policy) -> None:
+    """Edits the graph, and leaves the IR as it is."""
+    _clone_into_regions(graph, policy)
+    wrapper = Wrapper(graph, modern=policy.modern)
+    wrapped = ("linalg.generic", GATHER) if policy.modern else ("linalg.generic",)
+    # Classic IREE deletes in one forward walk, so what only dead ops use survives, and is wrapped.
+    for node in reversed(walk(graph.body)) if policy.modern else ():
+        _erase_if_dead(node)
+    for node in walk(graph.body):
+        if not _erase_if_dead(node) and node.name in wrapped and not forbid_dispatch(node):
+            wrapper.wrap_root(node)
+    wrapper.finish()
+    _clone_into_regions(graph, policy)
+
+
+def _clone_into_regions(graph: Graph, policy: Policy) -> None:
+    with running(policy):
+        for region in [node for node in walk(graph.body) if node.name == REGION]:
+
+            def may_clone(node: Node, region: Node = region) -> bool:
+                return policy.is_clonable(node) and not forbid_cloning(node, region)
+
+            clone_into(region, may_clone, policy.modern)
+
+
+def _erase_if_dead(node: Node) -> bool:
+    if node.is_erased:
+        return True
+    if is_unused(node) and (is_removable(node) or node.graph.codec.is_removable(node.template)):
+        editing.erase(node)
+        return True
+    return False
+
+
+def remove_dead_scalar_ops(function: Operation, last_first: bool) -> None:
+    """The graph does not hold scalar bodies, so this works on the IR itself."""
+    ops = descendants(function)
+    for op in reversed(ops) if last_first else ops:
+        if len(op.results) and not len(op.regions) and not has_uses(op):
+            is_in_body = op.parent.name.startswith(("linalg.", "tensor.", "iree_linalg_ext."))
+            if is_in_body and effect_by_name(op.name) <= Effect.READ:
+                op.erase()

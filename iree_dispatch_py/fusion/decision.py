@@ -1,0 +1,32 @@
+"""A yes or a no that carries its reason."""
+
+
+class Decision:
+    """The answer of a rule. Make one with `accept` or `refuse`."""
+
+    __slots__ = ("_particulars", "_template", "accepted", "rule")
+
+    def __init__(
+        self, accepted: bool, rule: str, template: str, particulars: tuple[object, ...]
+    ) -> None:
+        self.accepted = accepted
+        self.rule = rule
+        self._template = template
+        self._particulars = particulars
+
+    @property
+    def reason(self) -> str:
+        return self._template.format(*self._particulars) if self._particulars else self._template
+
+    def __repr__(self) -> str:
+        return f"{'accept' if self.accepted else 'refuse'}({self.rule!r}, {self.reason!r})"
+
+
+def accept(rule: str, reason: str, *particulars: object) -> Decision:
+    """Says yes. `particulars` fill the `{}` fields of `reason`, but only if somebody reads it."""
+    return Decision(True, rule, reason, particulars)
+
+
+def refuse(rule: str, reason: str, *particulars: object) -> Decision:
+    """Says no. `particulars` fill the `{}` fields of `reason`, but only if somebody reads it."""
+    return Decision(False, rule, reason, particulars)

@@ -1,0 +1,60 @@
+"""Fusion groups, and the record of how a function came to be cut into them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from iree_dispatch_py.fusion.decision import Decision
+from iree_dispatch_py.graph.model import Graph, Node, Use
+from iree_dispatch_py.graph.traversal import topological_order
+from iree_dispatch_py.regions.plan import Cluster
+
+
+class Group:
+    """The ops chosen so far for one dispatch. `node in group` tests for a member."""
+
+    def __init__(self, founder: Node, decision: Decision) -> None:
+        self.founder = founder
+        """The op that the group was started for. Its loops become the dispatch's."""
+        self.root = founder
+        """The op whose place the region takes: the founder, or under `classic` the last member."""
+        self.members: dict[Node, Decision] = {founder: decision}
+        """In the order in which they joined, each with the reason."""
+        self.has_sought_consumers = False
+
+    def __contains__(self, node: object) -> bool:
+        return node in self.members
+
+    def add(self, node: Node, decision: Decision) -> None:
+        self.members[node] = decision
+
+    def cluster(self, keep_join_order: bool) -> Cluster:
+        if len(self.members) == 1:
+            return Cluster(self.root, [self.root])
+        members = self.members if keep_join_order else in_text_order(self.members)
+        return Cluster(self.root, topological_order(members))
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A fusion that was considered, and not made."""
+
+    use: Use
+    decision: Decision
+    sought_consumer: bool
+    """Whether the producer's group asked for the consumer, or the other way round."""
+
+
+@dataclass
+class Partition:
+    graph: Graph
+    groups: list[Group] = field(default_factory=list)
+    """A group's index is its number in the tags."""
+    group_of: dict[Node, Group] = field(default_factory=dict)
+    left_out: dict[Node, Decision] = field(default_factory=dict)
+    """Why a compute op started no group."""
+    refusals: list[Refusal] = field(default_factory=list)
+    """Only kept when an explanation is wanted."""
+
+
+def in_text_order(nodes: Iterable[Node]) -> list[Node]:
+    return sorted(nodes, key=lambda node: node.serial)

@@ -1,0 +1,96 @@
+"""What a policy is: lists of rules, each of which decides or passes the question on."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+from iree_dispatch_py.fusion.decision import Decision, accept
+from iree_dispatch_py.fusion.group import Group
+from iree_dispatch_py.graph.model import Graph, Node, Use
+
+Rule = Callable[[Use, Group], Decision | None]
+"""A rule's method has its name, with underscores. `None` leaves the question to the next rule."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """Says which fusions are worthwhile. To write one, subclass `Classic` or `Iree314`."""
+
+    aggressive_fusion: bool = False
+    fuse_pad_with_consumers: bool = False
+    fuse_pad_with_producers: bool = False
+    fuse_scatter_with_producers: bool = False
+    gather_fusion: bool = False
+    inline_constants_max_byte_length: int = 256
+
+    modern: ClassVar[bool]
+    """Whether groups grow and regions are built as in today's IREE, around a root that stays."""
+
+    def decide_root(self, node: Node) -> Decision:
+        """First sweep: does this op start a dispatch, ahead of the ops around it?"""
+        raise NotImplementedError
+
+    def decide_leftover(self, node: Node) -> Decision:
+        """Second sweep: does this op, which no dispatch took, get one of its own?"""
+        raise NotImplementedError
+
+    def decide_consumer(self, use: Use, group: Group) -> Decision:
+        """`use.producer` is in `group`: does `use.consumer` join?"""
+        return _first_decision(self._consumer_rules, use, group)
+
+    def decide_producer(self, use: Use, group: Group) -> Decision:
+        """`use.consumer` is in `group`: does `use.producer` join?"""
+        return _first_decision(self._producer_rules, use, group)
+
+    def is_clonable(self, node: Node) -> bool:
+        """Is this op cheap enough to be copied into each dispatch that uses it?"""
+        raise NotImplementedError
+
+    def consumer_rules(self) -> Sequence[Rule]:
+        raise NotImplementedError
+
+    def producer_rules(self) -> Sequence[Rule]:
+        raise NotImplementedError
+
+    @cached_property
+    def _consumer_rules(self) -> Sequence[Rule]:
+        return self.consumer_rules()
+
+    @cached_property
+    def _producer_rules(self) -> Sequence[Rule]:
+        return self.producer_rules()
+
+    # The search calls these. They are not part of the stable API.
+
+    def with_options(self, **options: object) -> Self:
+        # Not `dataclasses.replace`: a user's subclass may have an `__init__` of its own.
+        twin = copy.copy(self)
+        vars(twin).pop("_consumer_rules", None)
+        vars(twin).pop("_producer_rules", None)
+        vars(twin).update(options)
+        return twin
+
+    def adapted_to(self, graph: Graph) -> Self:
+        return self
+
+    def new_group(self, founder: Node, decision: Decision) -> Group:
+        return Group(founder, decision)
+
+    def waits_for_its_producer(self, node: Node) -> bool:
+        """Whether a would-be root first gives the group of its producer the chance to take it."""
+        return False
+
+
+def _first_decision(rules: Sequence[Rule], use: Use, group: Group) -> Decision:
+    for rule in rules:
+        if (decision := rule(use, group)) is not None:
+            return decision
+    return accept(
+        "compatible-loops",
+        "{} and {} can be tiled along the parallel loops of {}",
+        use.producer,
+        use.consumer,
+        group.founder,
+    )

@@ -1,0 +1,83 @@
+"""The attributes that carry groups from deciding to wrapping."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from iree_dispatch_py.bindings import Attribute
+from iree_dispatch_py.errors import TagError
+from iree_dispatch_py.fusion.group import in_text_order
+from iree_dispatch_py.fusion.legality import forbid_dispatch, forbid_leaving_block
+from iree_dispatch_py.graph.model import Graph, Node
+from iree_dispatch_py.graph.traversal import topological_order
+from iree_dispatch_py.regions.plan import Cluster
+
+ROOT = "__root_op__"
+FUSED = "__fused_op__"
+ORDER = "__fused_order__"
+"""An op's place in its region. Only written where a region's order is not that of the text."""
+
+
+def write_tags(graph: Graph, clusters: Sequence[Cluster]) -> None:
+    codec = graph.codec
+    i64 = codec.ir.IntegerType.get_signless(64, codec.context)
+    for number, cluster in enumerate(clusters):
+        tag = codec.integer(number, i64)
+        is_reordered = list(cluster.members) != in_text_order(cluster.members)
+        for place, member in enumerate(cluster.members):
+            if member is cluster.root:
+                member.op.attributes[ROOT] = tag
+            else:
+                member.op.attributes[FUSED] = codec.ir.ArrayAttr.get([tag], codec.context)
+            if is_reordered:
+                member.op.attributes[ORDER] = codec.integer(place, i64)
+
+
+def remove_tags(graph: Graph) -> None:
+    for node in graph.nodes:
+        if node.op is not None:
+            attributes = node.op.attributes
+            for name in (ROOT, FUSED, ORDER):
+                if name in attributes:
+                    del attributes[name]
+
+
+def read_tags(graph: Graph) -> list[Cluster]:
+    """The groups in the order of their numbers, which may have gaps."""
+    roots: dict[int, Node] = {}
+    members: dict[int, list[Node]] = defaultdict(list)
+    for node in graph.nodes:
+        root, fused = node.attribute(ROOT), node.attribute(FUSED)
+        if root is None and fused is None:
+            continue
+        if root is not None and fused is not None:
+            raise TagError(f"'{node}' op has both {ROOT} and {FUSED}", node.location)
+        number = _number(node, ROOT, root) if fused is None else _only_number(node, fused)
+        if root is not None and roots.setdefault(number, node) is not node:
+            message = f"group {number} has two roots; the other is {roots[number]:at}"
+            raise TagError(message, node.location)
+        members[number].append(node)
+    return [_cluster(number, roots.get(number), members[number]) for number in sorted(members)]
+
+
+def _cluster(number: int, root: Node | None, members: list[Node]) -> Cluster:
+    if root is None:
+        message = f"group {number} has no root: give one of its ops {ROOT} = {number}"
+        raise TagError(message, members[0].location)
+    for member in members:
+        if refusal := forbid_dispatch(member) or forbid_leaving_block(member, root):
+            raise TagError(f"cannot wrap group {number}: {refusal.reason}", member.location)
+    if all(member.attribute(ORDER) is not None for member in members):
+        members.sort(key=lambda member: _number(member, ORDER, member.attribute(ORDER)))
+    return Cluster(root, topological_order(members))
+
+
+def _number(node: Node, name: str, tag: Attribute) -> int:
+    if not isinstance(tag, node.graph.codec.ir.IntegerAttr):
+        raise TagError(f"{name} needs an integer, not {tag}", node.location)
+    return int(tag.value)
+
+
+def _only_number(node: Node, tag: Attribute) -> int:
+    if not isinstance(tag, node.graph.codec.ir.ArrayAttr) or len(tag) != 1:
+        raise TagError(f"{FUSED} needs a list of one group, such as [0], not {tag}", node.location)
+    return _number(node, FUSED, tag[0])

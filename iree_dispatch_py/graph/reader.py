@@ -1,0 +1,140 @@
+"""Reads a function into a graph, with as few calls into the bindings as it can.
+
+Edges come from use lists, so that the scalar bodies, which hold most ops, are never listed.
+"""
+
+from collections import defaultdict
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from iree_dispatch_py import bindings
+from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.errors import InvalidIRError
+from iree_dispatch_py.graph.dominance import number_blocks
+from iree_dispatch_py.graph.editing import SPACING
+from iree_dispatch_py.graph.model import CAPTURED, Block, Graph, Node, Use, Value
+
+MAX_NESTING = 256
+
+HOLD_TENSOR_OPS = frozenset(
+    {
+        "affine.for",
+        "affine.if",
+        "affine.parallel",
+        "flow.dispatch.region",
+        "flow.dispatch.workgroups",
+        "iree_linalg_ext.custom_op",
+        "scf.execute_region",
+        "scf.for",
+        "scf.forall",
+        "scf.forall.in_parallel",
+        "scf.if",
+        "scf.index_switch",
+        "scf.parallel",
+        "scf.reduce",
+        "scf.while",
+    }
+)
+_HAVE_SCALAR_BODIES = ("linalg.", "tensor.", "iree_linalg_ext.")
+
+
+def read_function(function: bindings.Operation, codec: Codec) -> Graph:
+    graph = Graph(function, codec)
+    _Reader(graph).read()
+    return graph
+
+
+def outside_scalar_body(node: Node) -> Node:
+    """`node`, or the op in whose scalar body it is."""
+    while (parent := node.block.parent) is not None and parent.name not in HOLD_TENSOR_OPS:
+        node = parent
+    return node
+
+
+class _InnerUse(NamedTuple):
+    value: Value
+    op: bindings.Operation
+    operand_number: int
+
+
+class _Reader:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.node_of: dict[bindings.Operation, Node] = {}
+        self.unlinked: list[Value] = []
+
+    def read(self) -> None:
+        self.graph.body = self.read_region(self.graph.function.regions[0], None, 0)
+        inner_uses = self.link()
+        # A tensor.dim is simplified wherever it is, so it needs a node even in a scalar body.
+        measuring = {self.holder_of(u.op): None for u in inner_uses if u.op.name == "tensor.dim"}
+        for holder in measuring:
+            if holder.name.startswith(_HAVE_SCALAR_BODIES):
+                holder.regions = [self.read_region(r, holder, 1) for r in holder.op.regions]
+        captures: dict[Node, list[Use]] = defaultdict(list)
+        for value, op, index in inner_uses + self.link():
+            node = self.holder_of(op)
+            if op in self.node_of:
+                node.operands.append(Use(value, node, index))
+            else:
+                captures[node].append(Use(value, node, CAPTURED))
+        for node, uses in captures.items():
+            node.captures = uses
+        by_index = attrgetter("index")
+        for node in self.graph.nodes:
+            node.operands.sort(key=by_index)
+
+    def read_region(self, region: Any, parent: Node | None, depth: int) -> list[Block]:
+        if depth > MAX_NESTING:
+            assert parent is not None
+            message = f"regions are nested more than {MAX_NESTING} deep"
+            raise InvalidIRError(message, parent.location)
+        blocks: list[Block] = []
+        for handle in region.blocks:
+            self.read_block(Block(handle, parent, blocks), depth)
+        if len(blocks) > 1:
+            number_blocks(blocks)
+        return blocks
+
+    def read_block(self, block: Block, depth: int) -> None:
+        graph, node_of, unlinked = self.graph, self.node_of, self.unlinked
+        value_type = graph.codec.value_type
+        for index, argument in enumerate(block.handle.arguments):
+            value = Value(argument, value_type(argument.type), None, index)
+            value.block = block
+            block.arguments.append(value)
+        unlinked += block.arguments
+        previous = block.end
+        for view in block.handle.operations:
+            op = view.operation
+            node = node_of[op] = Node(graph, op.name, op)
+            node.block, node.previous, node.position = block, previous, previous.position + SPACING
+            previous.next = previous = node
+            results = op.results
+            for index in range(len(results)):
+                result = results[index]
+                node.results.append(Value(result, value_type(result.type), node, index))
+            unlinked += node.results
+            if node.name in HOLD_TENSOR_OPS:
+                node.regions = [self.read_region(region, node, depth + 1) for region in op.regions]
+        previous.next, block.end.previous = block.end, previous
+
+    def link(self) -> list[_InnerUse]:
+        """Makes the edges of the values just read; returns their uses by ops that have no node."""
+        node_of = self.node_of
+        inner = []
+        for value in self.unlinked:
+            for use in value.handle.uses:
+                op = use.owner.operation
+                node = node_of.get(op)
+                if node is None:
+                    inner.append(_InnerUse(value, op, use.operand_number))
+                else:
+                    node.operands.append(Use(value, node, use.operand_number))
+        self.unlinked = []
+        return inner
+
+    def holder_of(self, op: bindings.Operation) -> Node:
+        while op not in self.node_of:
+            op = op.parent.operation
+        return self.node_of[op]

@@ -1,0 +1,155 @@
+"""Walks and orders over a graph. Where the order shows in the output, it is MLIR's own."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from iree_dispatch_py.bindings.operations import descendants
+from iree_dispatch_py.graph.dominance import is_within
+from iree_dispatch_py.graph.model import Block, Node, Use, Value, once_per_node
+
+
+def walk(blocks: Iterable[Block]) -> list[Node]:
+    """The nodes of `blocks` at any depth, each after those that it holds."""
+    nodes: list[Node] = []
+    for block in blocks:
+        for node in block:
+            for region in node.regions:
+                nodes += walk(region)
+            nodes.append(node)
+    return nodes
+
+
+def inner_nodes(node: Node) -> list[Node]:
+    return walk(block for region in node.regions for block in region)
+
+
+def captured_uses(node: Node) -> Sequence[Use]:
+    """The uses, inside `node`, of values from outside it."""
+    if not node.regions:
+        return node.captures
+    return _from_outside(node, lambda inner: inner.captures)
+
+
+def captured_uses_in_order(node: Node) -> Sequence[Use]:
+    """The same in the order of the text, which costs a walk of the scalar bodies."""
+    if not node.regions:
+        return _sorted_captures(node)
+    return _from_outside(node, _sorted_captures)
+
+
+def inputs(node: Node) -> Sequence[Use]:
+    """All that `node` reads: its operands and what it captures."""
+    if node.captures or node.regions:
+        return [*node.operands, *captured_uses(node)]
+    return node.operands
+
+
+def uses_between(producer: Node, consumer: Node) -> list[Use]:
+    """The operands of `consumer` that `producer` makes, in the order of the use lists."""
+    uses = [use for use in consumer.operands if use.value.producer is producer]
+    return uses if len(uses) < 2 else in_use_list_order(uses)
+
+
+def in_use_list_order(uses: list[Use]) -> list[Use]:
+    """Sorts uses of one op."""
+    return sorted(uses, key=_use_ranks(uses[0].producer).__getitem__)
+
+
+@once_per_node
+def _use_ranks(node: Node) -> dict[Use, int]:
+    return {use: rank for rank, use in enumerate(node.uses())}
+
+
+@once_per_node
+def data_uses(node: Node) -> list[Use]:
+    """The uses of a node's results, but for those that only ask for a size."""
+    return [use for use in node.uses() if use.consumer.name != "tensor.dim"]
+
+
+def _from_outside(node: Node, captures: Callable[[Node], Sequence[Use]]) -> list[Use]:
+    return [
+        use
+        for inner in inner_nodes(node)
+        for use in (*captures(inner), *inner.operands)
+        if not _is_defined_in(use.value, node)
+    ]
+
+
+def _is_defined_in(value: Value, node: Node) -> bool:
+    holder = (value.producer.block if value.producer else value.block).parent
+    return holder is not None and is_within(holder, node)
+
+
+@once_per_node
+def _sorted_captures(node: Node) -> Sequence[Use]:
+    if node.op is None or len(node.captures) < 2:
+        return node.captures
+    ranks: dict[object, int] = {}
+    for inner in descendants(node.op):
+        for operand in inner.operands:
+            ranks.setdefault(operand, len(ranks))
+    return sorted(node.captures, key=lambda use: ranks[use.original.handle])
+
+
+def backward_slice(
+    starts: Iterable[Node], follow: Callable[[Node], Iterable[Node]]
+) -> Iterator[Node]:
+    """`starts` and all that `follow` leads to from them, each after those that it leads to."""
+    seen = set()
+    for start in starts:
+        if start in seen:
+            continue
+        seen.add(start)
+        stack = [(start, iter(follow(start)))]
+        while stack:
+            node, remaining = stack[-1]
+            child = next((each for each in remaining if each not in seen), None)
+            if child is None:
+                stack.pop()
+                yield node
+            else:
+                seen.add(child)
+                stack.append((child, iter(follow(child))))
+
+
+def producers(uses: Iterable[Use]) -> Iterator[Node]:
+    return (use.value.producer for use in uses if use.value.producer is not None)
+
+
+def topological_order(nodes: Iterable[Node]) -> list[Node]:
+    """The order that MLIR's `computeTopologicalSorting` gives, without its quadratic time.
+
+    That function sweeps the list again and again, and swaps each op that is ready with the first
+    that is not. Here a sweep visits only the ready ones.
+    """
+    order = list(nodes)
+    if len(order) < 2:
+        return order
+    place = {node: index for index, node in enumerate(order)}
+    dependents: dict[Node, list[Node]] = {node: [] for node in order}
+    waiting = dict.fromkeys(order, 0)
+    for node in order:
+        for use in inputs(node):
+            if use.value.producer in place:
+                dependents[use.producer].append(node)
+                waiting[node] += 1
+    next_sweep = [node for node in order if not waiting[node]]
+    done = 0
+    while next_sweep:
+        sweep = sorted(place[node] for node in next_sweep)
+        next_sweep = []
+        while sweep:
+            index = heapq.heappop(sweep)
+            node, displaced = order[index], order[done]
+            order[done], order[index] = node, displaced
+            place[displaced], place[node] = index, done
+            done += 1
+            for dependent in dependents[node]:
+                waiting[dependent] -= 1
+                if waiting[dependent]:
+                    continue
+                if place[dependent] > index:
+                    heapq.heappush(sweep, place[dependent])
+                else:
+                    next_sweep.append(dependent)
+    return order

@@ -1,0 +1,116 @@
+"""What an op does besides making its results. The bindings cannot say, so this is a table."""
+
+from enum import IntEnum
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.operations import descendants
+from iree_dispatch_py.graph.model import Node, once_per_node
+from iree_dispatch_py.graph.traversal import inner_nodes
+from iree_dispatch_py.ops.description import describe
+
+
+class Effect(IntEnum):
+    """Two ops may swap places unless one writes and the other has any effect."""
+
+    NONE = 0
+    READ = 1
+    ASSERT = 2
+    """May stop the program: it is never deleted, but does not disturb reads or other asserts."""
+    WRITE = 3
+    """Also what an op that is not in the table may do."""
+
+
+_PURE = (
+    "affine.apply",
+    "affine.delinearize_index",
+    "affine.linearize_index",
+    "affine.max",
+    "affine.min",
+    "arith.",
+    "complex.",
+    "flow.dispatch.workgroup_count_",
+    "flow.return",
+    "flow.tensor.",
+    "hal.buffer_view.dim",
+    "hal.buffer_view.rank",
+    "hal.tensor.export",
+    "hal.tensor.import",
+    "index.",
+    "iree_encoding.",
+    "iree_tensor_ext.bitcast",
+    "iree_tensor_ext.compute_barrier.",
+    "math.",
+    "tensor.",
+    "ub.poison",
+    "util.assume.int",
+    "util.cast",
+    "util.null",
+    "vector.broadcast",
+    "vector.extract",
+    "vector.insert",
+    "vector.shape_cast",
+)
+_ONLY_WHAT_THEY_HOLD = (
+    "affine.for",
+    "affine.if",
+    "flow.dispatch.region",
+    "iree_linalg_ext.",
+    "linalg.",
+    "scf.",
+)
+_EXCEPTIONS = {
+    "affine.load": Effect.READ,
+    "cf.assert": Effect.ASSERT,
+    "flow.dispatch": Effect.NONE,
+    "flow.dispatch.workgroups": Effect.NONE,
+    "flow.tensor.trace": Effect.WRITE,
+    "memref.dim": Effect.NONE,
+    "memref.load": Effect.READ,
+    "ml_program.global_load": Effect.READ,
+    "ml_program.global_load_const": Effect.NONE,
+    "util.global.load": Effect.READ,
+    "vector.load": Effect.READ,
+    "vector.transfer_read": Effect.READ,
+}
+_NAMED_OPS_WITH_A_FREE_BODY = ("linalg.map", "linalg.reduce")
+
+
+def effect_by_name(name: str) -> Effect:
+    """The effect of an op on tensors and scalars, leaving aside what it holds."""
+    if name in _EXCEPTIONS:
+        return _EXCEPTIONS[name]
+    is_pure = name.startswith(_PURE + _ONLY_WHAT_THEY_HOLD) or name.endswith(".yield")
+    return Effect.NONE if is_pure else Effect.WRITE
+
+
+@once_per_node
+def effect(node: Node) -> Effect:
+    """The strongest effect of an op and of all that it holds."""
+    if node.recipe is not None and node.recipe.is_copy:
+        return effect(node.recipe.origin)
+    if node.name in _EXCEPTIONS:
+        return _EXCEPTIONS[node.name]
+    description = describe(node)
+    if description.tilable and touches_memrefs(node):
+        return Effect.WRITE
+    # Describing an op of one's own dialect says that it only computes its results.
+    own = Effect.NONE if description.tilable else effect_by_name(node.name)
+    if node.regions:
+        return max([own, *(effect(inner) for inner in inner_nodes(node))])
+    is_named = description.structured and not description.generic
+    has_fixed_body = is_named and node.name not in _NAMED_OPS_WITH_A_FREE_BODY
+    if own is Effect.WRITE or has_fixed_body or node.op is None or not len(node.op.regions):
+        return own
+    return max([own, *(_effect_in_body(op) for op in descendants(node.op))])
+
+
+def _effect_in_body(op: Operation) -> Effect:
+    name = op.name
+    is_structured = name.startswith(("linalg.", "iree_linalg_ext."))
+    if is_structured and len(op.regions) and not len(op.results):
+        return Effect.WRITE
+    return effect_by_name(name)
+
+
+def touches_memrefs(node: Node) -> bool:
+    return any(use.value.type.is_memref for use in node.operands)

@@ -1,0 +1,30 @@
+"""IREE's encoding dialect. Its two ops can be fused, yet have no loops to tile."""
+
+from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.ops.description import OpDescription, describes, identity_on, iterators
+from iree_dispatch_py.ops.sizes import Size, operand_values, sizes_like, sizes_rule
+
+SET_ENCODING = "iree_encoding.set_encoding"
+UNSET_ENCODING = "iree_encoding.unset_encoding"
+
+
+@describes(SET_ENCODING, UNSET_ENCODING)
+def _encoding(node: Node) -> OpDescription:
+    identity = identity_on(node.results[0])
+    return OpDescription(
+        iterators=iterators(identity.loops),
+        operand_maps=(identity,),
+        tilable=False,
+        structured=False,
+        generic=False,
+    )
+
+
+@sizes_rule(SET_ENCODING)
+def _set_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
+    return sizes_like(node.operand(0), result)
+
+
+@sizes_rule(UNSET_ENCODING)
+def _unset_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
+    return list(operand_values(node, 1, len(result.type.dynamic_dims)))

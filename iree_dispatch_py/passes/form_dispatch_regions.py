@@ -1,0 +1,21 @@
+"""IREE's FormDispatchRegions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.passes.policy_pass import DecidingPass
+from iree_dispatch_py.passes.wrap_fusion_groups import write_regions
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormDispatchRegions(DecidingPass):
+    """Group tensor ops into flow.dispatch.region ops."""
+
+    name: ClassVar[str] = "iree-dispatch-creation-form-dispatch-regions"
+
+    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+        for outcome in self.decide(targets, listener):
+            write_regions(outcome.wrapped, self.chosen_policy)

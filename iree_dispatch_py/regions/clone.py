@@ -1,0 +1,83 @@
+"""Copies cheap producers into the regions that use them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from iree_dispatch_py.graph import editing
+from iree_dispatch_py.graph.model import Node, Use, Value
+from iree_dispatch_py.graph.traversal import (
+    backward_slice,
+    captured_uses,
+    captured_uses_in_order,
+    inputs,
+    producers,
+    topological_order,
+    walk,
+)
+from iree_dispatch_py.ops.description import describe
+
+_HOLD_NO_DATA = (
+    "tensor.collapse_shape",
+    "tensor.empty",
+    "tensor.expand_shape",
+    "tensor.extract_slice",
+)
+
+
+def clone_into(region: Node, is_clonable: Callable[[Node], bool], modern: bool) -> None:
+    while clonable := _find_clonable(region, is_clonable, modern):
+        _copy_into(region, topological_order(clonable))
+        if not modern:
+            return
+
+
+def _find_clonable(region: Node, is_clonable: Callable[[Node], bool], modern: bool) -> list[Node]:
+    pending = list(dict.fromkeys(use.value for use in captured_uses_in_order(region)))
+    seen = _kept_outside(region, is_clonable, modern)
+    found: dict[Node, None] = {}
+    while pending:
+        value = pending.pop()
+        node = value.producer
+        if value not in seen and node is not None and is_clonable(node):
+            found[node] = None
+            pending += (use.value for use in node.operands)
+            pending += dict.fromkeys(use.value for use in captured_uses_in_order(node))
+        seen.add(value)
+    return list(found)
+
+
+def _kept_outside(region: Node, is_clonable: Callable[[Node], bool], modern: bool) -> set[Value]:
+    """The region's own sizes, and the tensors that it updates in place."""
+    kept = {use.value for use in region.operands}
+    updated: list[Use] = []
+    for node in walk(region.regions[0]):
+        description = describe(node)
+        if node.name == "tensor.insert_slice":
+            kept.add(node.operand(1))
+            updated.append(node.operands[1])
+        elif description.fusable:
+            inits = description.inits
+            updated += (node.operands[i] for i in inits if description.operand_map(i) is None)
+    if modern and updated:
+
+        def sources(node: Node) -> Iterator[Node]:
+            return filter(is_clonable, producers(inputs(node)))
+
+        for node in backward_slice(filter(is_clonable, producers(updated)), sources):
+            if node.name not in _HOLD_NO_DATA:
+                kept.update(result for result in node.results if result.type.is_tensor)
+    return kept
+
+
+def _copy_into(region: Node, nodes: list[Node]) -> None:
+    body = region.regions[0][0]
+    uses_inside: dict[Value, list[Use]] = defaultdict(list)
+    for use in captured_uses(region):
+        uses_inside[use.value].append(use)
+    for node in reversed(nodes):
+        twin = editing.copy(node, captured_uses_in_order(node), before=body.first)
+        for result, copied in zip(node.results, twin.results, strict=True):
+            for use in uses_inside.pop(result, ()):
+                editing.redirect(use, copied)
+        for use in inputs(twin):
+            uses_inside[use.value].append(use)

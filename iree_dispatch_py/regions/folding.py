@@ -1,0 +1,56 @@
+"""The closing clean-up of today's IREE: MLIR resolves dimensions and folds, to a fixed point."""
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.bindings.operations import children
+from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS, read_function
+from iree_dispatch_py.graph.writer import write
+from iree_dispatch_py.ops.shape_aware import REGION
+from iree_dispatch_py.regions.wrap import wrap
+
+
+def fold(function: Operation, codec: Codec) -> None:
+    """Alternates MLIR's pass with the two rewrites of regions, which that pass lacks."""
+    is_opaque = not codec.context.is_registered_operation(REGION)
+    while True:
+        codec.run_native("resolve-ranked-shaped-type-result-dims", function)
+        regions = _regions_in(function)
+        changed = is_opaque and _hoist_constants(regions, function)
+        if any(_may_simplify(region, is_opaque) for region in regions):
+            graph = read_function(function, codec)
+            wrap(graph, [], modern=True, make_room=False)
+            changed = changed or bool(graph.erased)
+            write(graph)
+        if not changed:
+            return
+
+
+def _regions_in(op: Operation) -> list[Operation]:
+    regions = []
+    for child in children(op):
+        name = child.name
+        if name == REGION:
+            regions.append(child)
+        elif name in HOLD_TENSOR_OPS:
+            regions += _regions_in(child)
+    return regions
+
+
+def _may_simplify(region: Operation, is_opaque: bool) -> bool:
+    results = region.results
+    count = len(results)
+    if count == 1 and not is_opaque:
+        return False
+    users = [{use.owner.operation.name for use in results[index].uses} for index in range(count)]
+    return not count or any(not names or "tensor.dim" in names for names in users)
+
+
+def _hoist_constants(regions: list[Operation], function: Operation) -> bool:
+    """MLIR gathers constants at the top of an op that it does not know; IREE, of the function."""
+    hoisted = False
+    for region in regions:
+        body = region.regions[0].blocks[0].operations
+        while (first := body[0].operation).name == "arith.constant":
+            first.move_before(function.regions[0].blocks[0].operations[0])
+            hoisted = True
+    return hoisted

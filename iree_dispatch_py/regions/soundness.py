@@ -1,0 +1,108 @@
+"""Judges the result of all the moves together: two that look wrong alone may be right as a pair."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from iree_dispatch_py.graph.dominance import ancestor_in_block, precedes
+from iree_dispatch_py.graph.model import Block, Graph, Node
+from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.regions.plan import Obstacle, Problem
+
+
+class _Move(NamedTuple):
+    """An op went up or down so that `member` could go into the region of `root`."""
+
+    member: Node
+    root: Node
+    down: bool
+
+
+class Moves:
+    def __init__(self, graph: Graph) -> None:
+        self._input = [(node, node.block) for node in graph.nodes]
+        self._moves: dict[Node, _Move] = {}
+        self._roots: dict[Node, Node] = {}
+
+    def note_region(self, region: Node, root: Node) -> None:
+        self._roots[region] = root
+
+    def note(self, node: Node, member: Node, root: Node, *, down: bool) -> None:
+        self._moves[node] = _Move(member, root, down)
+
+    def original(self, node: Node) -> Node:
+        """The op of the input that best stands for a node that may be new."""
+        return self._roots.get(node) or (node.recipe.origin if node.recipe else node)
+
+    def find_obstacles(self) -> list[Obstacle]:
+        return [*self._early_users(), *self._swapped_effects()]
+
+    def _early_users(self) -> Iterator[Obstacle]:
+        for region, root in self._roots.items():
+            terminator = region.regions[0][0].last
+            for user in () if region.is_erased else region.uses():
+                if not precedes(region, user.consumer):
+                    member = terminator.operands[user.value.index].producer
+                    # The root has not moved, unless it was to make room for another region.
+                    move = self._moves.get(member) if member is not root else None
+                    move = move or self._moves.get(region) or _Move(member, root, True)
+                    yield self._obstacle(Problem.DOMINANCE, move, user.consumer)
+        for node, move in self._moves.items():
+            if node in self._roots or (node is move.member and not move.down):
+                continue
+            for user in node.uses():
+                if not precedes(node, user.consumer):
+                    yield self._obstacle(Problem.DOMINANCE, move, user.consumer)
+
+    def _swapped_effects(self) -> Iterator[Obstacle]:
+        blocks = {self._outermost(n).block for n in self._moves if not n.is_erased and effect(n)}
+        effectful: dict[Block, list[Node]] = defaultdict(list)
+        for node, block in self._input if blocks else ():
+            if block in blocks and not node.is_erased and node is not block.last and effect(node):
+                effectful[block].append(node)
+        for block, nodes in effectful.items():
+            yield from self._swapped_in(block, nodes)
+
+    def _swapped_in(self, block: Block, nodes: list[Node]) -> Iterator[Obstacle]:
+        def place(node: Node) -> tuple[int, int]:
+            return (ancestor_in_block(block, node) or node).position, node.position
+
+        last: Node | None = None
+        last_writer: Node | None = None
+        for node in nodes:
+            writes = effect(node) is Effect.WRITE
+            earlier = last if writes else last_writer
+            if earlier is not None and place(node) < place(earlier):
+                yield self._blame_swap(earlier, node)
+            last = max(last or node, node, key=place)
+            if writes:
+                last_writer = max(last_writer or node, node, key=place)
+
+    def _blame_swap(self, earlier: Node, later: Node) -> Obstacle:
+        suspects = [
+            (move, other)
+            for node, other in ((earlier, later), (later, earlier))
+            for moved in (node, self._outermost(node))
+            if (move := self._moves.get(moved))
+        ]
+        move, other = next(((m, o) for m, o in suspects if m.down == (o is later)), suspects[0])
+        return self._obstacle(Problem.EFFECTS, move, other)
+
+    def _obstacle(self, problem: Problem, move: _Move, other: Node) -> Obstacle:
+        barrier = self._outermost(other)
+        while barrier.recipe and barrier not in self._roots:
+            barrier = barrier.next
+        return Obstacle(
+            problem,
+            move.member,
+            move.root,
+            self.original(other),
+            self.original(barrier) if move.down else None,
+        )
+
+    def _outermost(self, node: Node) -> Node:
+        """The new region that holds `node`, or else `node`."""
+        holder: Node | None = node
+        while holder is not None and holder not in self._roots:
+            holder = holder.parent
+        return holder or node

@@ -1,0 +1,112 @@
+"""Turns the decisions taken for one function into its report."""
+
+import io
+from collections.abc import Iterable, Sequence
+
+from iree_dispatch_py.bindings.locations import describe_location
+from iree_dispatch_py.bindings.operations import attribute
+from iree_dispatch_py.fusion.decision import Decision
+from iree_dispatch_py.fusion.group import in_text_order
+from iree_dispatch_py.fusion.partitioning import Outcome, running
+from iree_dispatch_py.fusion.policies import policy_name
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.graph.model import Node, Value, once_per_node
+from iree_dispatch_py.graph.traversal import data_uses, inputs
+from iree_dispatch_py.ops.description import needs_memory
+from iree_dispatch_py.report.hints import Hints
+from iree_dispatch_py.report.model import (
+    Dispatch,
+    FunctionReport,
+    PlacedOp,
+    Reason,
+    Split,
+    SplitEnd,
+)
+from iree_dispatch_py.report.placement import EXISTING, Placement
+from iree_dispatch_py.report.splits import SplitFinder
+
+
+def report_function(outcome: Outcome, policy: Policy) -> FunctionReport:
+    partition = outcome.partition
+    function, placement = partition.graph.function, Placement(partition)
+    name = attribute(function, "sym_name")
+    outside = in_text_order(partition.left_out.keys() - partition.group_of.keys())
+    with running(policy):  # A user's reasons are put into words here.
+        return FunctionReport(
+            name=name.value if name else function.name,
+            location=describe_location(function.location),
+            policy=policy_name(policy),
+            dispatches=_dispatches(outcome, placement),
+            splits=_splits(outcome, placement, policy),
+            outside=tuple(_placed(node, partition.left_out[node]) for node in outside),
+        )
+
+
+def _dispatches(outcome: Outcome, placement: Placement) -> tuple[Dispatch, ...]:
+    graph = outcome.partition.graph
+    names = graph.codec.ir.AsmState(graph.function, use_local_scope=True)
+
+    def dispatch(root: Node, members: Sequence[Node], why: dict[Node, Decision]) -> Dispatch:
+        text = io.StringIO()
+        for member in members:
+            member.op.print(names, file=text)
+            text.write("\n")
+        read = {u.value for member in members for u in inputs(member) if needs_memory(u.value)}
+        uses = (use for member in members for use in data_uses(member))
+        return Dispatch(
+            id=placement.number_of[root],
+            root=_placed(root, why[root]),
+            ops=tuple(_placed(member, why[member]) for member in members),
+            bytes_read=_total_bytes(value for value in read if value.producer not in why),
+            bytes_written=_total_bytes({u.value for u in uses if Placement.reader(u) not in why}),
+            ir=text.getvalue(),
+        )
+
+    by_place = {node: dispatch(node, [node], {node: EXISTING}) for node in placement.existing}
+    for group, cluster in zip(outcome.partition.groups, outcome.clusters, strict=True):
+        by_place[group.root] = dispatch(group.founder, cluster.members, group.members)
+    return tuple(by_place[node] for node in in_text_order(by_place))
+
+
+def _splits(outcome: Outcome, placement: Placement, policy: Policy) -> tuple[Split, ...]:
+    finder = SplitFinder(outcome.partition, placement)
+    crossings = sorted(finder.crossings(), key=lambda crossing: crossing.reader.serial)
+    if not crossings:
+        return ()
+    hints = Hints(outcome.partition.graph, policy)
+    splits = []
+    for crossing in crossings:
+        producer, reader = crossing.value.producer, crossing.reader
+        assert producer is not None
+        decision, *others = finder.decisions(crossing)
+        split = Split(
+            rule=decision.rule,
+            reason=decision.reason,
+            producer=SplitEnd(placement.number_of[producer], producer.name, _where(producer)),
+            consumer=SplitEnd(placement.number_of[reader], reader.name, _where(reader)),
+            type=str(crossing.moved.type),
+            bytes=_total_bytes([crossing.moved]),
+            through=tuple(node.name for node in crossing.path),
+            also=tuple(Reason(other.rule, other.reason) for other in others),
+            hints=hints.fusing(producer, reader),
+        )
+        splits.append(split)
+    return tuple(sorted(splits, key=lambda split: 1 if split.bytes is None else -split.bytes))
+
+
+def _placed(node: Node, decision: Decision) -> PlacedOp:
+    return PlacedOp(node.name, _where(node), decision.rule, decision.reason)
+
+
+@once_per_node
+def _where(node: Node) -> str:
+    return describe_location(node.location)
+
+
+def _total_bytes(values: Iterable[Value]) -> int | None:
+    total = 0
+    for value in values:
+        if (bits := value.type.bits) is None:
+            return None
+        total += (bits + 7) // 8
+    return total

@@ -1,0 +1,71 @@
+"""Finds the options and policies that would fuse a pair, by running them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from iree_dispatch_py.errors import PolicyError
+from iree_dispatch_py.fusion.partitioning import partition_function
+from iree_dispatch_py.fusion.policies import POLICIES, option_names, policy_name
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.graph.model import Graph, Node
+from iree_dispatch_py.ops.linalg import MMT4D, UNPACK
+from iree_dispatch_py.ops.linalg_ext import SCATTER
+from iree_dispatch_py.report.model import Hint
+
+# Each pass option, and the ops without which it can change nothing.
+_OPTIONS: dict[str, frozenset[str]] = {
+    "aggressive_fusion": frozenset(),
+    "fuse_pad_with_consumers": frozenset({"tensor.pad"}),
+    "fuse_pad_with_producers": frozenset({"tensor.pad"}),
+    "fuse_scatter_with_producers": frozenset({SCATTER}),
+    "fuse_multi_use_producers": frozenset(),
+    "fuse_mmt4d": MMT4D,
+    "fuse_data_tiled_convolution": UNPACK,
+}
+_FLAGS = ("gather_fusion", "inline_constants_max_byte_length")
+
+
+class Hints:
+    def __init__(self, graph: Graph, policy: Policy) -> None:
+        self._trials: list[tuple[int, Hint, dict[int, int]]] = []
+        for changes, alternative in _alternatives(policy, {node.name for node in graph.nodes}):
+            # A user's policy may fail under options that they never give it.
+            with suppress(PolicyError):
+                groups = partition_function(graph.function, alternative, graph.codec).clusters
+                numbers = {n.serial: i for i, group in enumerate(groups) for n in group.members}
+                self._trials.append((changes, _hint(alternative), numbers))
+
+    def fusing(self, producer: Node, consumer: Node) -> tuple[Hint, ...]:
+        """The alternatives that work with the fewest changes."""
+        found = [
+            (changes, hint)
+            for changes, hint, numbers in self._trials
+            if numbers.get(producer.serial, -1) == numbers.get(consumer.serial, -2)
+        ]
+        fewest = min((changes for changes, _ in found), default=0)
+        return tuple(hint for changes, hint in found if changes == fewest)
+
+
+def _alternatives(policy: Policy, ops: set[str]) -> Iterator[tuple[int, Policy]]:
+    nearby = [
+        policy.with_options(**{name: not getattr(policy, name)})
+        for name, needs in _OPTIONS.items()
+        if name in option_names(policy) and (not needs or needs & ops)
+    ]
+    kept = {name: getattr(policy, name) for name in _FLAGS} | _changed_options(policy)
+    for other in (cls() for cls in POLICIES.values() if cls is not type(policy)):
+        nearby.append(other.with_options(**{k: kept[k] for k in option_names(other) if k in kept}))
+    for alternative in nearby:
+        yield 1, alternative
+        if not alternative.aggressive_fusion and not policy.aggressive_fusion:
+            yield 2, alternative.with_options(aggressive_fusion=True)
+
+
+def _changed_options(policy: Policy) -> dict[str, bool]:
+    values = {name: getattr(policy, name) for name in _OPTIONS if name in option_names(policy)}
+    return {name: value for name, value in values.items() if value != getattr(type(policy), name)}
+
+
+def _hint(policy: Policy) -> Hint:
+    options = {name.replace("_", "-"): value for name, value in _changed_options(policy).items()}
+    return Hint(policy_name(policy), options)

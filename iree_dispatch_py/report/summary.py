@@ -1,0 +1,44 @@
+"""Totals and phrases that every form of a report shares."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from iree_dispatch_py.report.model import Hint, Split
+
+
+class RuleTotal(NamedTuple):
+    rule: str
+    splits: int
+    known_bytes: int
+    unknown: int
+    """How many of the splits have a dynamic size, and so are not in `known_bytes`."""
+
+
+def totals_by_rule(splits: Iterable[Split]) -> list[RuleTotal]:
+    """Most bytes first."""
+    sizes: dict[str, list[int | None]] = defaultdict(list)
+    for split in splits:
+        sizes[split.rule].append(split.bytes)
+    totals = [
+        RuleTotal(rule, len(each), sum(size or 0 for size in each), each.count(None))
+        for rule, each in sizes.items()
+    ]
+    return sorted(totals, key=lambda total: (-total.known_bytes, -total.splits, total.rule))
+
+
+def format_bytes(count: int | None) -> str:
+    if count is None:
+        return "unknown size"
+    for power, unit in ((30, "GiB"), (20, "MiB"), (10, "KiB")):
+        if count >> power:
+            return f"{count / 2**power:.1f} {unit}"
+    return f"{count} B"
+
+
+def format_hint(hint: Hint, current_policy: str) -> str:
+    """What to type: the policy if it is another, and the pass's options."""
+    options = " ".join(name if on else f"{name}=false" for name, on in hint.options.items())
+    if hint.policy == current_policy:
+        return f"the options {{{options}}}" if options else "no options"
+    return f"--policy={hint.policy}" + (f" and the options {{{options}}}" if options else "")
