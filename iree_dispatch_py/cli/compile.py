@@ -1,0 +1,85 @@
+"""The `iree-dispatch-compile` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from iree_dispatch_py.cli import policy_flag, reporting
+from iree_dispatch_py.cli.output import open_output
+from iree_dispatch_py.cli.process import ArgumentParser, exit_code_of
+from iree_dispatch_py.cli.status_line import status_line
+from iree_dispatch_py.compiler.driver import compile_model
+from iree_dispatch_py.compiler.flags import Flags, expand_response_files, split_arguments
+from iree_dispatch_py.compiler.steering import INLINE_CONSTANTS_FLAG
+from iree_dispatch_py.compiler.tools import run_tool
+from iree_dispatch_py.errors import CompileError, OptionError
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.model import FunctionReport
+
+PROGRAM = "iree-dispatch-compile"
+
+# With one of these, iree-compile prints an answer and compiles nothing.
+_QUESTIONS = (
+    *("help-hidden", "help-list", "help-list-hidden", "version"),
+    *("iree-hal-list-target-backends", "iree-list-plugins"),
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return exit_code_of(PROGRAM, lambda: _run(sys.argv[1:] if argv is None else argv))
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog=PROGRAM,
+        usage="%(prog)s INPUT [options] [flags of iree-compile] [-o OUTPUT]",
+        description="iree-compile, with the dispatches decided by a policy in Python. "
+        "INPUT is a file, or - for standard input.",
+        epilog="Every other flag, and @FILE, means what it means to iree-compile; "
+        "--help-hidden lists them.",
+        allow_abbrev=False,
+    )
+    policy_flag.add_arguments(parser)
+    reporting.add_arguments(parser)
+    return parser
+
+
+def _run(argv: Sequence[str]) -> None:
+    args, others = _parser().parse_known_args(expand_response_files(argv))
+    flags, inputs = split_arguments(others)
+    if any(flags.value(name) is not None for name in _QUESTIONS):
+        sys.stderr.write(run_tool("iree-compile", flags.words))
+    elif len(inputs) != 1:
+        raise OptionError(f"expected one input, a file or '-', but got {inputs or 'none'}")
+    else:
+        _compile(inputs[0], flags, args)
+
+
+def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
+    for_iree = list(flags.without("o"))
+    if args.inline_constants_max_byte_length is not None:  # Both the policy and IREE read it.
+        for_iree.append(f"--{INLINE_CONSTANTS_FLAG}={args.inline_constants_max_byte_length}")
+    policy = policy_flag.chosen_policy(args)
+    wanted = reporting.wanted(args)
+    reports: list[FunctionReport] = []
+
+    with open_output(flags.value("o") or "-") as output:
+        try:
+            with status_line() as status:
+                compiled = compile_model(
+                    model,
+                    for_iree,
+                    policy=policy,
+                    report=reports.append if wanted else None,
+                    progress=status.show,
+                    diagnostics=status.write,
+                )
+        except CompileError:
+            if reports:  # The partition is of most use when the back end has refused it.
+                reporting.deliver(args, reports)
+            raise
+        if wanted:
+            reporting.deliver(args, reports)
+        output.write(compiled)

@@ -1,0 +1,62 @@
+"""`compile_model`: runs the stages, one after another, in a temporary folder."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from iree_dispatch_py.compiler.flags import expand_response_files, split_arguments
+from iree_dispatch_py.compiler.plan import plan_stages
+from iree_dispatch_py.compiler.steering import steered_policy
+from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.passes.base import Listener
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.model import FunctionReport
+
+
+def _to_standard_error(text: str) -> None:
+    sys.stderr.write(text)
+
+
+def compile_model(
+    model: str | os.PathLike[str] | bytes,
+    flags: Iterable[str] = (),
+    *,
+    policy: str | Policy = "classic",
+    report: "Callable[[FunctionReport], None] | None" = None,
+    progress: Callable[[str], None] = lambda stage: None,
+    diagnostics: Callable[[str], None] = _to_standard_error,
+) -> bytes:
+    """Compiles as `iree-compile` does with `flags`, but `policy` decides the dispatches.
+
+    `model` is a path, or MLIR text or bytecode as bytes. Returns what `iree-compile` would
+    write to its output. `report` gets each function's partition, `progress` a line as each stage
+    begins, and `diagnostics` the warnings. IREE's errors are raised as `CompileError`.
+    """
+    parsed, inputs = split_arguments(expand_response_files(flags))
+    if inputs or parsed.value("o") is not None:
+        raise OptionError("flags cannot name an input or an output: pass a model, get bytes back")
+    stages = plan_stages(parsed, steered_policy(policy, parsed), Listener(report=report))
+
+    with tempfile.TemporaryDirectory(prefix="iree-dispatch-") as folder:
+        source = _as_file(model, Path(folder))
+        for number, stage in enumerate(stages, 1):
+            progress(f"[{number}/{len(stages)}] {stage.title}")
+            target = Path(folder, f"stage-{number}")
+            stage.run(source, target, diagnostics)
+            if number > 1:
+                Path(source).unlink(missing_ok=True)  # It may hold gigabytes of weights.
+            source = str(target)
+        return Path(source).read_bytes()
+
+
+def _as_file(model: str | os.PathLike[str] | bytes, folder: Path) -> str:
+    if not isinstance(model, bytes):
+        return os.fspath(model)
+    path = folder / "model.mlir"
+    path.write_bytes(model)
+    return str(path)

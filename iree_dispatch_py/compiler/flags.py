@@ -1,0 +1,75 @@
+"""Reads an `iree-compile` command line as far as it takes to split the work into stages."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from iree_dispatch_py.compiler.tools import known_flags
+from iree_dispatch_py.errors import OptionError
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Flags of `iree-compile`, each in one word: `--name` or `--name=value`."""
+
+    words: tuple[str, ...]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def value(self, name: str) -> str | None:
+        """The last value given, which is the one that counts; empty for a flag without one."""
+        values = [word.partition("=")[2] for word in self if _name(word) == name]
+        return values[-1] if values else None
+
+    def only(self, wanted: Callable[[str], bool]) -> "Flags":
+        return Flags(tuple(word for word in self if wanted(_name(word))))
+
+    def without(self, *names: str) -> "Flags":
+        return self.only(lambda name: name not in names)
+
+
+def split_arguments(arguments: Iterable[str]) -> tuple[Flags, list[str]]:
+    """The flags and the input files."""
+    flags: list[str] = []
+    inputs: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word == "--":
+            inputs.extend(words)
+        elif word == "-" or not word.startswith("-"):
+            inputs.append(word)
+        elif "=" in word or not _needs_value(_name(word)):
+            flags.append(word)
+        elif (value := next(words, None)) is not None:
+            flags.append(f"{word}={value}")
+        else:
+            raise OptionError(f"{word} needs a value")
+    return Flags(tuple(flags)), inputs
+
+
+def expand_response_files(arguments: Iterable[str], within: tuple[Path, ...] = ()) -> list[str]:
+    """Replaces `@file` by the words in it. Like LLVM, leaves the word if there is no such file."""
+    expanded = []
+    for word in arguments:
+        path = Path(word[1:])
+        if not (word.startswith("@") and path.exists()):
+            expanded.append(word)
+            continue
+        if path.resolve() in within:
+            raise OptionError(f"the response file '{path}' includes itself")
+        try:
+            words = shlex.split(path.read_text())
+        except ValueError as error:
+            raise OptionError(f"cannot read the response file '{path}': {error}") from None
+        expanded += expand_response_files(words, (*within, path.resolve()))
+    return expanded
+
+
+def _name(word: str) -> str:
+    return word.lstrip("-").partition("=")[0]
+
+
+def _needs_value(name: str) -> bool:
+    return name == "o" or known_flags("iree-compile").get(name, False)

@@ -1,0 +1,60 @@
+"""Builds our passes from the steps of IREE's pipeline that they replace."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from iree_dispatch_py.compiler.flags import Flags
+from iree_dispatch_py.compiler.pipeline import Step
+from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.fusion.policies import resolve_policy
+from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.passes.base import Pass
+from iree_dispatch_py.passes.clone_producers import CloneProducers
+from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
+from iree_dispatch_py.passes.options import parse_options
+
+INLINE_CONSTANTS_FLAG = "iree-flow-inline-constants-max-byte-length"
+
+# Forming leaves out what cloning will bring in, so one policy must decide both.
+_OUR_PASSES = {cls.name: cls for cls in (FormDispatchRegions, CloneProducers)}
+_ON_BY_DEFAULT = {"fuse_multi_use_producers"}
+_FLAG_OF_OPTION = {
+    "aggressive": "enable-aggressive-fusion",
+    "aggressive_fusion": "enable-aggressive-fusion",
+    "fuse_multi_use_producers": "fuse-multi-use",
+    "fuse_pad_with_consumers": "enable-fuse-padding-into-linalg-consumer-ops",
+    "fuse_pad_with_producers": "enable-fuse-padding-into-linalg-producer-ops",
+}
+
+
+def steered_policy(policy: str | Policy, flags: Flags) -> Policy:
+    """`policy`, adjusted by the one flag that IREE's passes read for themselves."""
+    length = flags.value(INLINE_CONSTANTS_FLAG)
+    try:
+        limit = None if length is None else int(length, 0)
+    except ValueError:
+        raise OptionError(f"--{INLINE_CONSTANTS_FLAG} takes an integer, not '{length}'") from None
+    return resolve_policy(policy, inline_constants_max_byte_length=limit)
+
+
+def our_pass(step: Step, policy: Policy, flags: Flags) -> Pass | None:
+    """The pass to run in the place of `step`, if that is one of ours."""
+    pass_class = _OUR_PASSES.get(step.name)
+    if pass_class is None:
+        return None
+    ours = pass_class(policy=policy)
+    for option, value in parse_options(pass_class, step.options).items():
+        if _was_asked_for(option, value, flags):
+            # Such a flag steers IREE's other passes too, so a policy need not have the option.
+            with suppress(OptionError):
+                ours = replace(ours, **{option: value})
+    return ours
+
+
+def _was_asked_for(option: str, value: Any, flags: Flags) -> bool:
+    """A mere default of IREE's must not override a default of the policy."""
+    if value != (option in _ON_BY_DEFAULT):
+        return True
+    flag = _FLAG_OF_OPTION.get(option)
+    return flag is not None and flags.value(f"iree-dispatch-creation-{flag}") is not None

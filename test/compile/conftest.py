@@ -1,0 +1,56 @@
+"""Runs the two compilers, ours in this process."""
+
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def inputs():
+    return Path(__file__).parent / "inputs"
+
+
+@pytest.fixture(scope="session")
+def networks():
+    return Path(__file__).parents[2] / "examples" / "networks"
+
+
+@pytest.fixture(scope="session")
+def cpu():
+    return [
+        "--iree-hal-target-device=local",
+        "--iree-hal-local-target-device-backends=llvm-cpu",
+        "--iree-llvmcpu-target-cpu=generic",
+    ]
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of an installed command."""
+    return lambda name: Path(sysconfig.get_path("scripts"), name)
+
+
+@pytest.fixture(scope="session")
+def stock(program, cpu):
+    """The output of IREE's own `iree-compile`."""
+
+    def run(*arguments):
+        command = [program("iree-compile"), *cpu, *arguments]
+        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+    return run
+
+
+@pytest.fixture
+def ours(cpu, tmp_path):
+    """The output of `iree-dispatch-compile`; by default under the policy that copies IREE's."""
+    from iree_dispatch_py.cli.compile import main
+
+    def run(*arguments):
+        output = tmp_path / "output"
+        assert main(["--policy=iree-3.14", *cpu, *map(str, arguments), "-o", str(output)]) == 0
+        return output.read_bytes()
+
+    return run
