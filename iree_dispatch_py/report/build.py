@@ -1,6 +1,5 @@
 """Turns the decisions taken for one function into its report."""
 
-import io
 from collections.abc import Iterable, Sequence
 
 from iree_dispatch_py.bindings.locations import describe_location
@@ -13,6 +12,7 @@ from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.model import Node, Value, once_per_node
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.description import needs_memory
+from iree_dispatch_py.report.excerpt import print_as_function
 from iree_dispatch_py.report.hints import Hints
 from iree_dispatch_py.report.model import (
     Dispatch,
@@ -43,23 +43,18 @@ def report_function(outcome: Outcome, policy: Policy) -> FunctionReport:
 
 
 def _dispatches(outcome: Outcome, placement: Placement) -> tuple[Dispatch, ...]:
-    graph = outcome.partition.graph
-    names = graph.codec.ir.AsmState(graph.function, use_local_scope=True)
-
     def dispatch(root: Node, members: Sequence[Node], why: dict[Node, Decision]) -> Dispatch:
-        text = io.StringIO()
-        for member in members:
-            member.op.print(names, file=text)
-            text.write("\n")
+        number = placement.number_of[root]
         read = {u.value for member in members for u in inputs(member) if needs_memory(u.value)}
         uses = (use for member in members for use in data_uses(member))
+        written = list(dict.fromkeys(u.value for u in uses if Placement.reader(u) not in why))
         return Dispatch(
-            id=placement.number_of[root],
+            id=number,
             root=_placed(root, why[root]),
             ops=tuple(_placed(member, why[member]) for member in members),
             bytes_read=_total_bytes(value for value in read if value.producer not in why),
-            bytes_written=_total_bytes({u.value for u in uses if Placement.reader(u) not in why}),
-            ir=text.getvalue(),
+            bytes_written=_total_bytes(written),
+            ir=print_as_function(f"dispatch_{number}", members, written),
         )
 
     by_place = {node: dispatch(node, [node], {node: EXISTING}) for node in placement.existing}

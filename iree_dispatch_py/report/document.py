@@ -59,7 +59,7 @@ class Report:
 
 
 def _function(data: dict[str, Any]) -> FunctionReport:
-    nested = {
+    nested: dict[str, Any] = {
         "dispatches": tuple(map(_dispatch, data["dispatches"])),
         "splits": tuple(map(_split, data["splits"])),
         "outside": tuple(PlacedOp(**op) for op in data["outside"]),
@@ -68,12 +68,12 @@ def _function(data: dict[str, Any]) -> FunctionReport:
 
 
 def _dispatch(data: dict[str, Any]) -> Dispatch:
-    nested = {"root": PlacedOp(**data["root"]), "ops": tuple(PlacedOp(**op) for op in data["ops"])}
+    nested: dict[str, Any] = {"root": PlacedOp(**data["root"]), "ops": tuple(PlacedOp(**op) for op in data["ops"])}
     return Dispatch(**data | nested)
 
 
 def _split(data: dict[str, Any]) -> Split:
-    nested = {
+    nested: dict[str, Any] = {
         "producer": SplitEnd(**data["producer"]),
         "consumer": SplitEnd(**data["consumer"]),
         "through": tuple(data["through"]),

@@ -33,6 +33,7 @@ class Dispatch:
     bytes_read: int | None
     bytes_written: int | None
     ir: str
+    """Its ops, as a function of what they read."""
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,8 @@ def _split(split: Split, policy: str) -> Iterator[str]:
         f"{producer.op} (dispatch {producer.dispatch}) [{split.rule}]: {split.reason}"
     )
     path = f", and passes through {', '.join(split.through)}" if split.through else ""
-    yield f"{producer.location}: note: {split.type}, {format_bytes(split.bytes)}, is made here{path}"
+    tensor = f"{split.type}, {format_bytes(split.bytes)}"
+    yield f"{producer.location}: note: {tensor}, is made here{path}"
     for other in split.also:
         yield f"{consumer.location}: note: also [{other.rule}]: {other.reason}"
     for hint in split.hints:
