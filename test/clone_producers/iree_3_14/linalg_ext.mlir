@@ -5,8 +5,7 @@
 // RUN:   --iree-dispatch-creation-clone-producers-into-dispatch-regions=aggressive=true \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,AGGRESSIVE
 
-#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul,
-                               element_types = [f32, f32, f32]>
+#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul, element_types = [f32, f32, f32]>
 !mat = tensor<8x8xf32>
 !vec = tensor<8xf32>
 !half = tensor<8x8xf16>

@@ -5,8 +5,7 @@
 
 // set_encoding fuses like a pack, and unset_encoding like an unpack.
 
-#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul,
-                               element_types = [f32, f32, f32]>
+#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul, element_types = [f32, f32, f32]>
 !mat = tensor<8x8xf32>
 !vec = tensor<8xf32>
 !cube = tensor<8x8x8xf32>

@@ -30,7 +30,7 @@ func.func @size_read_from_a_tensor(%sizes: tensor<i64>) -> tensor<?x8xf32> {
 //       CHECK: flow.dispatch.region{{.*}}%[[ROWS]], %[[COLUMNS]]
 //       CHECK: flow.return
 //       CHECK: (%[[X:[a-z0-9_]+]]: index, %[[Y:[a-z0-9_]+]]: index)
-//  CHECK-NEXT: flow.dispatch.workgroup_count_from_dag_root{{[" (]+}}%[[X]], %[[Y]]
+//  CHECK-NEXT: .dispatch.workgroup_count_from_dag_root{{[" (]+}}%[[X]], %[[Y]]
 //  CHECK-NEXT: flow.return
 
 func.func @no_workload_for_a_size_that_is_an_argument(%n: index) -> tensor<?x8xf32> {

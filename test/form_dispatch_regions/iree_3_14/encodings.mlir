@@ -6,8 +6,7 @@
 // Encoding ops start no group. set_encoding can follow an elementwise op, and unset_encoding is
 // cloned.
 
-#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul,
-                               element_types = [f32, f32, f32]>
+#lhs = #iree_encoding.encoding<operand_index = 0 : index, op_type = matmul, element_types = [f32, f32, f32]>
 !mat = tensor<8x8xf32>
 !encoded = tensor<8x8xf32, #lhs>
 #unary = {
