@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from iree_dispatch_py.bindings import Module, Operation
+from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.bindings.operations import functions, verified
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.passes.base import Listener
@@ -35,8 +36,9 @@ def explain(module: Module | Operation, **options: Unpack[FormOptions]) -> "Repo
     from iree_dispatch_py.report.document import Report
 
     reports: list[FunctionReport] = []
-    targets = functions(verified(module))
-    FormDispatchRegions(**options).decide(targets, Listener(report=reports.append))
+    form, op = FormDispatchRegions(**options), verified(module)
+    with Codec(op.context) as codec:
+        form.decide(codec, functions(op), Listener(report=reports.append))
     return Report(tuple(reports))
 
 

@@ -1,10 +1,10 @@
 """Turns MLIR's types and attributes into Python values and back, once for each distinct one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import Any
+from typing import Any, Self
 
 from iree_dispatch_py.bindings.affine import IndexingMap, build_map, read_map
 from iree_dispatch_py.bindings.package import (
@@ -51,7 +51,10 @@ class ValueType:
 
 
 class Codec:
-    """The memo for one context. MLIR uniques types and attributes, so they are good keys."""
+    """The memo for one context. MLIR uniques types and attributes, so they are good keys.
+
+    Use it in a `with` block around all work on the graphs that are read through it.
+    """
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -62,8 +65,20 @@ class Codec:
         self._simplified: dict[IndexingMap, IndexingMap] = {}
         self._segments: dict[tuple[int, ...], Attribute] = {}
         self._pass_managers: dict[str, Any] = {}
+        self.handle_releasers: list[Callable[[], None]] = []
         self.memo: dict[object, Any] = {}
         """For results that higher layers derive from types and attributes."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        # IREE 3.1 finds an op's handle by its address. One that outlives its op, as it can in a
+        # cycle of references, later invalidates the handle of whichever op gets that address.
+        if hasattr(self.context, "_get_live_operation_count"):
+            self.memo.clear()
+            while self.handle_releasers:
+                self.handle_releasers.pop()()
 
     def value_type(self, handle: Type) -> ValueType:
         known = self._types.get(handle)

@@ -203,6 +203,20 @@ class Graph:
         self.changed_blocks: dict[Block, None] = {}
         self.changed_uses: list[Use] = []
         self.erased: list[Node] = []
+        codec.handle_releasers.append(self._release_handles)
+
+    def _release_handles(self) -> None:
+        self.function = None
+        blocks = list(self.body)
+        for node in self.nodes:
+            node.op = None
+            blocks += (block for region in node.regions for block in region)
+            for result in node.results:
+                result.handle = None
+        for block in blocks:
+            block.handle = None
+            for argument in block.arguments:
+                argument.handle = None
 
 
 _T = TypeVar("_T")

@@ -31,9 +31,8 @@ class CloneProducers(PolicyPass):
     def policy_options(self) -> dict[str, bool | None]:
         return {"aggressive_fusion": self.aggressive}
 
-    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
-        codec = Codec(targets[0].context) if targets else None
-        graphs = [read_checked(function, codec) for function in targets if codec]
+    def run_with(self, codec: Codec, functions: Sequence[Operation], listener: Listener) -> None:
+        graphs = [read_checked(function, codec) for function in functions]
         for graph in graphs:
             plan_cloning(graph, self.chosen_policy)
         for graph in graphs:

@@ -23,9 +23,10 @@ class DescribeOps(Pass):
 
     def run(self, targets: Sequence[Operation], listener: Listener) -> None:
         for function in targets:
-            for node in read_function(function, Codec(function.context)).nodes:
-                if facts := "; ".join(_facts(node)):
-                    listener.remark(node.location, f"{node}: {facts}")
+            with Codec(function.context) as codec:
+                for node in read_function(function, codec).nodes:
+                    if facts := "; ".join(_facts(node)):
+                        listener.remark(node.location, f"{node}: {facts}")
 
 
 def _facts(node: Node) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.passes.policy_pass import DecidingPass
 from iree_dispatch_py.passes.wrap_fusion_groups import write_regions
@@ -16,6 +17,6 @@ class FormDispatchRegions(DecidingPass):
 
     name: ClassVar[str] = "iree-dispatch-creation-form-dispatch-regions"
 
-    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
-        for outcome in self.decide(targets, listener):
+    def run_with(self, codec: Codec, functions: Sequence[Operation], listener: Listener) -> None:
+        for outcome in self.decide(codec, functions, listener):
             write_regions(outcome.wrapped, self.chosen_policy)

@@ -23,6 +23,14 @@ class PolicyPass(Pass):
     def chosen_policy(self) -> Policy:
         return resolve_policy(self.policy, **self.policy_options())
 
+    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+        if targets:
+            with Codec(targets[0].context) as codec:
+                self.run_with(codec, targets, listener)
+
+    def run_with(self, codec: Codec, functions: Sequence[Operation], listener: Listener) -> None:
+        raise NotImplementedError
+
     def policy_options(self) -> dict[str, bool | None]:
         return {f.name: getattr(self, f.name) for f in fields(self) if "help" in f.metadata}
 
@@ -45,12 +53,11 @@ class DecidingPass(PolicyPass):
         None, "iree-3.14: fuse a data-tiled convolution with its unpack"
     )
 
-    def decide(self, functions: Sequence[Operation], listener: Listener) -> list[Outcome]:
+    def decide(
+        self, codec: Codec, functions: Sequence[Operation], listener: Listener
+    ) -> list[Outcome]:
         """Decides for all functions before any is changed, so that a failure changes none."""
-        if not functions:
-            return []
-        codec, policy = Codec(functions[0].context), self.chosen_policy
-        explain = listener.report is not None
+        policy, explain = self.chosen_policy, listener.report is not None
         outcomes = [partition_function(f, policy, codec, explain=explain) for f in functions]
         if listener.report is not None:
             from iree_dispatch_py.report.build import report_function

@@ -25,9 +25,8 @@ class WrapFusionGroups(PolicyPass):
 
     name: ClassVar[str] = "iree-dispatch-py-wrap-fusion-groups"
 
-    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
-        codec = Codec(targets[0].context) if targets else None
-        for graph in [self._wrapped(function, codec) for function in targets if codec]:
+    def run_with(self, codec: Codec, functions: Sequence[Operation], listener: Listener) -> None:
+        for graph in [self._wrapped(function, codec) for function in functions]:
             write_regions(graph, self.chosen_policy)
 
     def _wrapped(self, function: Operation, codec: Codec) -> Graph:

@@ -42,7 +42,10 @@ def _may_simplify(region: Operation, is_opaque: bool) -> bool:
     if count == 1 and not is_opaque:
         return False
     users = [{use.owner.operation.name for use in results[index].uses} for index in range(count)]
-    return not count or any(not names or "tensor.dim" in names for names in users)
+    if not count or any(not names or "tensor.dim" in names for names in users):
+        return True
+    body = region.regions[0].blocks[0].operations
+    return count > 1 and len(set(body[len(body) - 1].operands)) < count
 
 
 def _hoist_constants(regions: list[Operation], function: Operation) -> bool:

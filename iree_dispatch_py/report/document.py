@@ -68,7 +68,10 @@ def _function(data: dict[str, Any]) -> FunctionReport:
 
 
 def _dispatch(data: dict[str, Any]) -> Dispatch:
-    nested: dict[str, Any] = {"root": PlacedOp(**data["root"]), "ops": tuple(PlacedOp(**op) for op in data["ops"])}
+    nested: dict[str, Any] = {
+        "root": PlacedOp(**data["root"]),
+        "ops": tuple(PlacedOp(**op) for op in data["ops"]),
+    }
     return Dispatch(**data | nested)
 
 
