@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from iree_dispatch_py.bindings import Bindings, Operation, load_bindings
 from iree_dispatch_py.bindings.context import describe_bindings, load_lean_bindings, new_context
 from iree_dispatch_py.bindings.printing import write_text
+from iree_dispatch_py.cli import reporting
 from iree_dispatch_py.cli.chunk import process_chunk
 from iree_dispatch_py.cli.diagnostics import underline
 from iree_dispatch_py.cli.opt_flags import PROGRAM, build_parser, parse_arguments
@@ -56,7 +57,7 @@ def _run(argv: Sequence[str], *, owns_process: bool) -> None:
         print(f"{PROGRAM} {version('iree-dispatch-py')}\nbindings: {describe_bindings(bindings)}")
         return
     runner = Runner(_plan(args, bindings), args, timer)
-    reports: list[FunctionReport] | None = None
+    reports: list[FunctionReport] | None = [] if reporting.wanted(args) else None
     _process_input(bindings, runner, reports)
     if args.mlir_timing:
         print(timer.table(), file=sys.stderr)
@@ -98,6 +99,10 @@ def _process_input(
             if module is not None:
                 with runner.timer.measure("Output"):
                     _write(module, output, args, source.size())
+        # Inside the output's scope: a report that cannot be written leaves the -o file alone.
+        if reports is not None and (reports or not failed):
+            output.flush()
+            reporting.deliver(args, reports)
         if failed:
             raise ReportedError
 

@@ -4,7 +4,7 @@ import argparse
 import re
 from collections.abc import Iterator, Sequence
 
-from iree_dispatch_py.cli import policy_flag
+from iree_dispatch_py.cli import policy_flag, reporting
 from iree_dispatch_py.cli.pipeline_syntax import PassSpec
 from iree_dispatch_py.cli.process import ArgumentParser
 from iree_dispatch_py.errors import OptionError
@@ -57,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="leave out constants of more than N elements",
     )
     policy_flag.add_arguments(parser)
+    reporting.add_arguments(parser)
     return parser
 
 
