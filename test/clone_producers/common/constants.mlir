@@ -67,6 +67,27 @@ func.func @complex_scalar(%waves: tensor<8xcomplex<f32>>) -> tensor<8xcomplex<f3
 //    NONE-NEXT: linalg.fill
 //    NONE-NEXT: flow.return
 
+func.func @complex_tensor(%pair: tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>> {
+  %units = arith.constant dense<[(1.0, 0.0), (0.0, 1.0)]> : tensor<2xcomplex<f32>>
+  %r = "flow.dispatch.region"() <{operandSegmentSizes = array<i32: 0, 0>}> ({
+    %copy = linalg.copy ins(%units : tensor<2xcomplex<f32>>)
+        outs(%pair : tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>>
+    "flow.return"(%copy) : (tensor<2xcomplex<f32>>) -> ()
+  }, {}) : () -> tensor<2xcomplex<f32>>
+  return %r : tensor<2xcomplex<f32>>
+}
+//  CHECK-LABEL: func.func @complex_tensor(
+//  SCALARS-NOT: arith.constant
+//      SCALARS: flow.dispatch.region
+// SCALARS-NEXT: arith.constant
+// SCALARS-NEXT: linalg.copy
+// SCALARS-NEXT: flow.return
+//     NONE-NOT: flow.
+//         NONE: arith.constant
+//         NONE: flow.dispatch.region
+//    NONE-NEXT: linalg.copy
+//    NONE-NEXT: flow.return
+
 func.func @large_splat(%table: !table) -> !table {
   %ones = arith.constant dense<1.0> : !table
   %r = "flow.dispatch.region"() <{operandSegmentSizes = array<i32: 0, 0>}> ({
