@@ -23,6 +23,8 @@ from iree_dispatch_py.graph.model import Node, Use
 from iree_dispatch_py.ops.description import OpDescription, describe, register_op
 from iree_dispatch_py.passes.clone_producers import CloneProducers
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
+from iree_dispatch_py.passes.outline_dispatch_regions import OutlineDispatchRegions
+from iree_dispatch_py.passes.pipeline import DispatchPipeline
 from iree_dispatch_py.passes.specialize_dispatches import SpecializeDispatches
 from iree_dispatch_py.passes.tag_fusion_groups import TagFusionGroups
 from iree_dispatch_py.passes.wrap_fusion_groups import WrapFusionGroups
@@ -38,6 +40,7 @@ __all__ = [
     "CompileError",
     "Decision",
     "DispatchError",
+    "DispatchPipeline",
     "FormDispatchRegions",
     "Group",
     "IndexingMap",
@@ -46,6 +49,7 @@ __all__ = [
     "Node",
     "OpDescription",
     "OptionError",
+    "OutlineDispatchRegions",
     "Policy",
     "PolicyError",
     "Report",

@@ -1,0 +1,21 @@
+"""Recognises the linalg ops that move elements and compute nothing."""
+
+from iree_dispatch_py.graph.model import Node
+from iree_dispatch_py.ops.description import describe
+
+
+def copy_kind(node: Node) -> str | None:
+    """`transpose`, `broadcast` or `copy`, for an op that yields the elements of its one input."""
+    description = describe(node)
+    is_unary = description.structured and len(node.operands) == 2 and len(node.results) == 1
+    if not (is_unary and description.is_parallel and node.name.startswith("linalg.")):
+        return None
+    body = node.op.regions[0].blocks[0]
+    if len(body.operations) != 1 or body.operations[0].operands[0] != body.arguments[0]:
+        return None
+    source, result = description.operand_maps
+    if not (source and result and source.is_projected_permutation and result.is_permutation):
+        return None
+    if len(source.dims) < len(result.dims):
+        return "broadcast"
+    return "copy" if source == result else "transpose"

@@ -1,0 +1,1 @@
+"""Regions to functions and calls, for pipelines that know nothing of IREE."""

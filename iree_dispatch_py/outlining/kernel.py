@@ -1,0 +1,78 @@
+"""Copies the body of a region into a function of its own."""
+
+from typing import Any, NamedTuple
+
+from iree_dispatch_py.bindings import Block, Operation, Value, bindings_of
+from iree_dispatch_py.bindings.arguments import argument_location
+from iree_dispatch_py.bindings.operations import defining_op
+
+
+class Kernel(NamedTuple):
+    function: Operation
+    captures: list[Value]
+    """What a call passes: the values from outside the region, in the order of their first use."""
+
+
+def build_kernel(region: Operation, scratch: Block) -> Kernel:
+    """The function goes into `scratch` under a provisional name. `region` stays as it is."""
+    ir, context = bindings_of(region).ir, region.context
+    at_end = ir.InsertionPoint(scratch)
+    attributes = {
+        "sym_name": ir.StringAttr.get("kernel", context),
+        "sym_visibility": ir.StringAttr.get("private", context),
+    }
+    function = ir.Operation.create(
+        "func.func", attributes=attributes, regions=1, loc=region.location, ip=at_end
+    ).operation
+    copy = region.clone(at_end).operation
+    for block in list(copy.regions[0].blocks):
+        block.append_to(function.regions[0])
+        _return_from(block, ir)
+    copy.erase()
+    captures = _make_arguments_of_captures(function)
+    signature = ir.FunctionType.get(
+        [value.type for value in captures], [result.type for result in region.results], context
+    )
+    function.attributes["function_type"] = ir.TypeAttr.get(signature, context)
+    return Kernel(function, captures)
+
+
+def _return_from(block: Block, ir: Any) -> None:
+    count = len(block.operations)
+    if count and (last := block.operations[count - 1].operation).name == "flow.return":
+        ir.Operation.create(
+            "func.return", None, list(last.operands), loc=last.location, ip=ir.InsertionPoint(last)
+        )
+        last.erase()
+
+
+def _make_arguments_of_captures(function: Operation) -> list[Value]:
+    inside: set[Value] = set()
+    ops = _in_text_order(function, inside)
+    entry = function.regions[0].blocks[0]
+    arguments: dict[Value, Value] = {}
+    for op in ops:
+        operands = op.operands
+        for index in range(len(operands)):
+            value = operands[index]
+            if value in inside:
+                continue
+            if value not in arguments:
+                producer = defining_op(value)
+                location = producer.location if producer else argument_location(value)
+                arguments[value] = entry.add_argument(value.type, location)
+            operands[index] = arguments[value]
+    return list(arguments)
+
+
+def _in_text_order(holder: Operation, defined: set[Value]) -> list[Operation]:
+    """The ops in `holder` at any depth. Adds the values that are made there to `defined`."""
+    ops = []
+    for region in holder.regions:
+        for block in region.blocks:
+            defined.update(block.arguments)
+            for view in block.operations:
+                op = view.operation
+                defined.update(op.results)
+                ops += op, *_in_text_order(op, defined)
+    return ops

@@ -1,0 +1,70 @@
+"""Builds every kernel on the side, and changes the modules only when none has failed."""
+
+from collections.abc import Hashable, Sequence
+from itertools import count
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.bindings.operations import attribute, children, verified
+from iree_dispatch_py.errors import InvalidIRError
+from iree_dispatch_py.graph.reader import read_function
+from iree_dispatch_py.outlining.calls import Call, replace_by_calls
+from iree_dispatch_py.outlining.identity import identity
+from iree_dispatch_py.outlining.kernel import build_kernel
+from iree_dispatch_py.outlining.sites import Site, find_sites, refusal
+from iree_dispatch_py.outlining.summary import summarize
+
+
+def outline_regions(roots: Sequence[Operation]) -> None:
+    codec = Codec(roots[0].context)
+    scratch = codec.ir.Module.create(roots[0].location)
+    libraries: dict[Operation, _Library] = {}
+    calls = []
+    for site in [site for root in roots for site in find_sites(root)]:
+        if site.module not in libraries:
+            libraries[site.module] = _Library(site.module, codec)
+        function, captures = build_kernel(site.region, scratch.body)
+        calls.append(Call(site.region, libraries[site.module].add(function, site), captures))
+    for library in libraries.values():
+        for kernel, first_caller in library.kernels:
+            kernel.move_before(first_caller)
+    replace_by_calls(calls)
+
+
+class _Library:
+    """The kernels that one module is to get."""
+
+    def __init__(self, module: Operation, codec: Codec) -> None:
+        self.codec = codec
+        self.kernels: list[tuple[Operation, Operation]] = []
+        self._names: dict[Hashable, str] = {}
+        self._taken = {_symbol_name(op) for op in children(module)}
+        self._suffixes = count(1)
+
+    def add(self, kernel: Operation, site: Site) -> str:
+        """Returns the name to call. A kernel that the library has already is erased."""
+        try:
+            verified(kernel)  # On upstream MLIR no verifier has looked at the region.
+        except InvalidIRError as error:
+            raise refusal(site.region, error.message) from error
+        key = identity(kernel)
+        if key in self._names:
+            kernel.erase()
+        else:
+            name = self._names[key] = self._new_name(kernel, site)
+            kernel.attributes["sym_name"] = self.codec.ir.StringAttr.get(name, self.codec.context)
+            self.kernels.append((kernel, site.function))
+        return self._names[key]
+
+    def _new_name(self, kernel: Operation, site: Site) -> str:
+        caller = _symbol_name(site.function) or site.function.name.partition(".")[2]
+        summary = summarize(read_function(kernel, self.codec))
+        name = wanted = f"{caller}_dispatch_{site.number}_{summary}".removesuffix("_")
+        while name in self._taken:
+            name = f"{wanted}_{next(self._suffixes)}"
+        self._taken.add(name)
+        return name
+
+
+def _symbol_name(op: Operation) -> str | None:
+    return getattr(attribute(op, "sym_name"), "value", None)

@@ -1,0 +1,32 @@
+"""The whole way from a front end's linalg to regions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.passes.clone_producers import CloneProducers
+from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
+from iree_dispatch_py.passes.policy_pass import DecidingPass
+
+
+@dataclass(frozen=True, kw_only=True)
+class DispatchPipeline(DecidingPass):
+    """Run MLIR's elementwise fusion and clean-up, then form regions and clone into them."""
+
+    name: ClassVar[str] = "iree-dispatch-py-pipeline"
+
+    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+        from iree_dispatch_py.preparation.prepare import prepare
+        from iree_dispatch_py.preparation.rollback import restoring_on_failure
+
+        if not targets:
+            return
+        codec = Codec(targets[0].context)
+        with restoring_on_failure(targets):
+            for function in targets:
+                prepare(function, codec)
+            FormDispatchRegions(policy=self.chosen_policy).run(targets, listener)
+            CloneProducers(policy=self.chosen_policy).run(targets, listener)
