@@ -154,8 +154,14 @@ class Codec:
             self._segments[key] = self.ir.DenseI32ArrayAttr.get(list(key), self.context)
         return self._segments[key]
 
-    def is_splat(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, self.ir.DenseElementsAttr) and bool(attribute.is_splat)
+    def is_splat(self, constant: Operation) -> bool:
+        try:
+            value = constant.attributes["value"]
+        except RuntimeError:
+            # The bindings have no class for complex elements. The printer elides all but splats.
+            text = constant.clone(False).get_asm(large_elements_limit=0, use_local_scope=True)
+            return "__elided__" not in text
+        return isinstance(value, self.ir.DenseElementsAttr) and bool(value.is_splat)
 
     def is_removable(self, op: Operation) -> bool:
         """Stands in for `wouldOpBeTriviallyDead`: does `cse` delete an unused copy of `op`?"""

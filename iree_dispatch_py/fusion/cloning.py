@@ -1,5 +1,7 @@
 """The steps of the clone pass: copy producers in, drop what is then unused, wrap what is left."""
 
+from functools import cache
+
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.operations import descendants, has_uses
 from iree_dispatch_py.fusion.legality import forbid_cloning, forbid_dispatch
@@ -8,10 +10,10 @@ from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.effects import Effect, effect_by_name
+from iree_dispatch_py.ops.effects import Effect, effect, effect_by_name
 from iree_dispatch_py.ops.linalg_ext import GATHER
 from iree_dispatch_py.ops.shape_aware import REGION
-from iree_dispatch_py.regions.cleanup import is_removable, is_unused
+from iree_dispatch_py.regions.cleanup import is_removable, is_unused, needless_nodes
 from iree_dispatch_py.regions.clone import clone_into
 from iree_dispatch_py.regions.wrap import Wrapper
 
@@ -21,11 +23,14 @@ def plan_cloning(graph: Graph, policy: Policy) -> None:
     _clone_into_regions(graph, policy)
     wrapper = Wrapper(graph, modern=policy.modern)
     wrapped = ("linalg.generic", GATHER) if policy.modern else ("linalg.generic",)
+    needless = cache(lambda: needless_nodes(graph))
     # Classic IREE deletes in one forward walk, so what only dead ops use survives, and is wrapped.
     for node in reversed(walk(graph.body)) if policy.modern else ():
         _erase_if_dead(node)
     for node in walk(graph.body):
-        if not _erase_if_dead(node) and node.name in wrapped and not forbid_dispatch(node):
+        if _erase_if_dead(node) or node.name not in wrapped or forbid_dispatch(node):
+            continue
+        if effect(node) is not Effect.WRITE or node not in needless():
             wrapper.wrap_root(node)
     wrapper.finish()
     _clone_into_regions(graph, policy)

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 
 from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Group
-from iree_dispatch_py.graph.dominance import is_reachable, precedes
-from iree_dispatch_py.graph.model import Node, once_per_node
+from iree_dispatch_py.graph.dominance import is_in_ordered_code, precedes
+from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS
-from iree_dispatch_py.graph.traversal import data_uses, inputs, producers
+from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import Effect, effect, touches_memrefs
 from iree_dispatch_py.regions.plan import Obstacle, Problem
@@ -24,6 +24,7 @@ _PATIENCE = 8
 _REASONS = {
     Problem.DOMINANCE: ("dominance", "{:at} is used by {:at}, which would run before it"),
     Problem.EFFECTS: ("side-effects", "moving {:at} would reorder effects with those of {:at}"),
+    Problem.UNUSED: ("side-effects", "{:at} has effects, and IREE deletes a region that is unused"),
     Problem.CYCLE: ("dispatch-cycle", "{:at} needs {:at}, which needs the dispatch it would join"),
     Problem.SIZE: ("unknown-size", "the result size of {:at} is not known before it has run"),
 }
@@ -42,11 +43,8 @@ def forbid_dispatch(node: Node) -> Decision | None:
         return refuse("nested-dispatch", "{} may hold dispatches of its own", node)
     if node.block.parent is not None and (holder := _closed_holder(node)):
         return refuse("nested-dispatch", "{} is inside {:at}", node, holder)
-    if not is_reachable(node) and not _is_in_order(node.block.first):
+    if not is_in_ordered_code(node):
         return refuse("dominance", "{} is in unreachable code that uses values too early", node)
-    if not _is_needed(node) and effect(node) is Effect.WRITE:
-        reason = "{} has effects but no result in use, and IREE deletes unused regions"
-        return refuse("side-effects", reason, node)
     return None
 
 
@@ -54,7 +52,7 @@ def forbid_leaving_block(node: Node, root: Node) -> Decision | None:
     """Why an op cannot move to `root`, if that is in another block."""
     if node.block is root.block:
         return None
-    if not precedes(node, root) or is_reachable(node) != is_reachable(root):
+    if not precedes(node, root):
         return refuse("different-block", "{} cannot move to the block of {:at}", node, root)
     if effect(node):
         return refuse("side-effects", "{} has effects, so it cannot leave its block", node)
@@ -99,7 +97,10 @@ class Legality:
             member, decision = obstacle.member.serial, explain(obstacle)
             if obstacle.problem is Problem.CYCLE:
                 self.stranded[member] = decision
-            elif obstacle.problem is Problem.SIZE or obstacle.member is obstacle.root:
+            elif (
+                obstacle.problem in (Problem.SIZE, Problem.UNUSED)
+                or obstacle.member is obstacle.root
+            ):
                 self._alone[member] = decision
             else:
                 self._not_under[obstacle.root.serial][member] = decision
@@ -152,25 +153,3 @@ def _closed_holder(node: Node) -> Node | None:
     while holder is not None and holder.name.startswith(("scf.", "affine.")):
         holder = holder.parent
     return holder
-
-
-@once_per_node
-def _is_in_order(first: Node) -> bool:
-    """Whether each op of a block only uses earlier ones. MLIR does not ask it of dead blocks."""
-    return all(
-        precedes(source, node) if source.block is node.block else is_reachable(source)
-        for node in first.block
-        for source in producers(inputs(node))
-    )
-
-
-def _is_needed(node: Node) -> bool:
-    """Whether its data reaches an op without results, such as a return or a store."""
-    needed: dict[Node, bool] = node.graph.memo[_is_needed]
-    for each in () if node in needed else reversed(node.graph.nodes):
-        needed[each] = not each.results
-        for result in each.results:
-            for use in result.uses:
-                if use.consumer.name != "tensor.dim" and needed.get(use.consumer, True):
-                    needed[each] = True
-    return needed[node]

@@ -43,9 +43,9 @@ def ancestor_in_block(block: Block, node: Node) -> Node | None:
     return current
 
 
-def is_reachable(node: Node) -> bool:
+def is_in_ordered_code(node: Node) -> bool:
     current: Node | None = node
-    while current is not None and current.block.subtree is not None:
+    while current is not None and current.block.is_ordered:
         current = current.block.parent
     return current is None
 

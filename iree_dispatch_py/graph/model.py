@@ -161,7 +161,7 @@ class Recipe:
 class Block:
     """A list of nodes, linked in a ring through `end`, with rising `position`s."""
 
-    __slots__ = ("arguments", "end", "handle", "parent", "region", "subtree")
+    __slots__ = ("arguments", "end", "handle", "is_ordered", "parent", "region", "subtree")
 
     def __init__(self, handle: bindings.Block, parent: Node | None, region: list[Block]) -> None:
         self.handle = handle
@@ -171,6 +171,8 @@ class Block:
         self.arguments: list[Value] = []
         self.subtree: range | None = range(1)
         """Its own number in the dominator tree and those below it; `None` if unreachable."""
+        self.is_ordered = True
+        """Whether its ops only use what comes before them, as they need not if unreachable."""
         end = self.end = Node.__new__(Node)
         end.previous = end.next = end
         end.block, end.position = self, 0

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.errors import InvalidIRError
-from iree_dispatch_py.graph.dominance import number_blocks
+from iree_dispatch_py.graph.dominance import is_available, number_blocks
 from iree_dispatch_py.graph.editing import SPACING
 from iree_dispatch_py.graph.model import CAPTURED, Block, Graph, Node, Use, Value
+from iree_dispatch_py.graph.traversal import inner_nodes, inputs, producers
 
 MAX_NESTING = 256
 
@@ -51,6 +52,19 @@ def outside_scalar_body(node: Node) -> Node:
     return node
 
 
+def _is_ordered(block: Block) -> bool:
+    return all(
+        source.position < node.position if source.block is block else source.block.subtree
+        for node in block
+        for source in producers(inputs(node))
+    ) and all(
+        is_available(use.value, inner)
+        for node in block
+        for inner in inner_nodes(node)
+        for use in inner.operands
+    )
+
+
 class _InnerUse(NamedTuple):
     value: Value
     op: bindings.Operation
@@ -62,6 +76,7 @@ class _Reader:
         self.graph = graph
         self.node_of: dict[bindings.Operation, Node] = {}
         self.unlinked: list[Value] = []
+        self.unreachable: list[Block] = []
 
     def read(self) -> None:
         self.graph.body = self.read_region(self.graph.function.regions[0], None, 0)
@@ -83,6 +98,8 @@ class _Reader:
         by_index = attrgetter("index")
         for node in self.graph.nodes:
             node.operands.sort(key=by_index)
+        for block in self.unreachable:
+            block.is_ordered = _is_ordered(block)
 
     def read_region(self, region: Any, parent: Node | None, depth: int) -> list[Block]:
         if depth > MAX_NESTING:
@@ -94,6 +111,7 @@ class _Reader:
             self.read_block(Block(handle, parent, blocks), depth)
         if len(blocks) > 1:
             number_blocks(blocks)
+            self.unreachable += (block for block in blocks if block.subtree is None)
         return blocks
 
     def read_block(self, block: Block, depth: int) -> None:

@@ -114,9 +114,9 @@ def constant_index(value: Value) -> int | None:
 def is_small_constant(node: Node, max_bytes: int) -> bool:
     """Whether a constant is a scalar, a splat or at most `max_bytes` long. Its data is not read."""
     type_ = node.results[0].type
-    if not type_.rank or node.graph.codec.is_splat(node.attribute("value")):
+    if not type_.rank or (type_.bits is not None and type_.bits // 8 <= max_bytes):
         return True
-    return type_.bits is not None and type_.bits // 8 <= max_bytes
+    return node.graph.codec.is_splat(node.template)
 
 
 def is_scalar_arithmetic(node: Node) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node
-from iree_dispatch_py.graph.traversal import inputs, producers
+from iree_dispatch_py.graph.traversal import inputs, producers, walk
 from iree_dispatch_py.ops.effects import Effect, effect
 from iree_dispatch_py.ops.shape_aware import REGION, carried_sizes
 from iree_dispatch_py.ops.sizes import segment_start
 from iree_dispatch_py.regions.region import NewRegion
+
+_HAND_BACK = ("flow.return", ".yield")
 
 
 def is_unused(node: Node) -> bool:
@@ -21,6 +23,22 @@ def is_unused(node: Node) -> bool:
 def is_removable(node: Node) -> bool:
     """IREE declares its regions pure, so an unused one goes even if it holds an assert."""
     return effect(node) <= (Effect.ASSERT if node.name == REGION else Effect.READ)
+
+
+def needless_nodes(graph: Graph) -> set[Node]:
+    """The ops whose data reaches no op without results, such as a return or a store."""
+    needless: set[Node] = set()
+    for node in reversed(walk(graph.body)):
+        if node.results or node.name == REGION:
+            for use in node.uses():
+                user = use.consumer
+                if user.name.endswith(_HAND_BACK):
+                    user = user.parent or user
+                if user not in needless and user.name != "tensor.dim":
+                    break
+            else:
+                needless.add(node)
+    return needless
 
 
 def remove_unused_arithmetic(new_nodes: Sequence[Node]) -> None:

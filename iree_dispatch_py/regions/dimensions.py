@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from iree_dispatch_py.graph import editing
-from iree_dispatch_py.graph.dominance import is_available, is_reachable
+from iree_dispatch_py.graph.dominance import is_available, is_in_ordered_code
 from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.ops.description import init_of
 from iree_dispatch_py.ops.shape_aware import carried_sizes, tied_operand
@@ -73,7 +73,7 @@ class Dimensions:
 
     def _simplify(self, node: Node, steps: int) -> None:
         tensor, dim = node.operand(0), constant_index(node.operand(1))
-        if dim is None or not 0 <= dim < tensor.type.rank or not is_reachable(node):
+        if dim is None or not 0 <= dim < tensor.type.rank or not is_in_ordered_code(node):
             return
         if self.modern and tensor.producer is None:
             return

@@ -20,6 +20,8 @@ class Problem(Enum):
     """An op outside the region would use one of its results too early."""
     EFFECTS = auto()
     """Two ops whose effects conflict would swap places."""
+    UNUSED = auto()
+    """Nothing needs the region's results, so it would be deleted along with its effects."""
     CYCLE = auto()
     """A consumer cannot move up, since it needs an op that needs the region."""
     SIZE = auto()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from iree_dispatch_py.graph.dominance import ancestor_in_block, precedes
 from iree_dispatch_py.graph.model import Block, Graph, Node
 from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.regions.cleanup import needless_nodes
 from iree_dispatch_py.regions.plan import Obstacle, Problem
 
 
@@ -20,6 +21,7 @@ class _Move(NamedTuple):
 
 class Moves:
     def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         self._input = [(node, node.block) for node in graph.nodes]
         self._moves: dict[Node, _Move] = {}
         self._roots: dict[Node, Node] = {}
@@ -35,7 +37,7 @@ class Moves:
         return self._roots.get(node) or (node.recipe.origin if node.recipe else node)
 
     def find_obstacles(self) -> list[Obstacle]:
-        return [*self._early_users(), *self._swapped_effects()]
+        return [*self._early_users(), *self._swapped_effects(), *self._doomed_effects()]
 
     def _early_users(self) -> Iterator[Obstacle]:
         for region, root in self._roots.items():
@@ -53,6 +55,13 @@ class Moves:
             for user in node.uses():
                 if not precedes(node, user.consumer):
                     yield self._obstacle(Problem.DOMINANCE, move, user.consumer)
+
+    def _doomed_effects(self) -> Iterator[Obstacle]:
+        needless = needless_nodes(self._graph) if self._roots else ()
+        for region in (region for region in self._roots if region in needless):
+            for member in region.regions[0][0]:
+                if effect(member) is Effect.WRITE:
+                    yield Obstacle(Problem.UNUSED, member, self._roots[region], member)
 
     def _swapped_effects(self) -> Iterator[Obstacle]:
         blocks = {self._outermost(n).block for n in self._moves if not n.is_erased and effect(n)}

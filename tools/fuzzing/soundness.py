@@ -28,13 +28,21 @@ class Facts:
 
     effects: list[Effect]
     faults: Counter[str]
+    bad_dims: set[str]
+    """The locations of the `tensor.dim` ops whose index is out of range."""
+    constants: set[str]
 
 
 def gather(module: Module) -> Facts:
     effects, faults = [], Counter[str]()
+    bad_dims, constants = set(), set()
     for op in walk(module):
         name = op.name
-        if name == REGION:
+        if name == "arith.constant":
+            constants.add(str(op.location))
+        elif name == "tensor.dim" and _is_out_of_range(op):
+            bad_dims.add(str(op.location))
+        elif name == REGION:
             faults.update(_region_faults(op))
         elif name in _READS or name in _WRITES or (name.startswith("linalg.") and _on_buffers(op)):
             holders = list(ancestors(op))
@@ -42,12 +50,35 @@ def gather(module: Module) -> Facts:
             if _is_reachable(holders[-1] if holders else op):
                 effects.append(Effect(str(op.location), name not in _READS, control))
             faults["memref op wrapped"] += op.parent.name == REGION
-    return Facts(effects, faults)
+            faults["effect in an unused region"] += name not in _READS and any(
+                holder.name == REGION and _is_unused(holder) for holder in holders
+            )
+    return Facts(effects, faults, bad_dims, constants)
 
 
 def problems(before: Facts, after: Facts) -> list[str]:
     """The kinds of unsoundness that the pass brought in."""
-    return sorted({*(after.faults - before.faults), *_effect_faults(before.effects, after.effects)})
+    found = {*(after.faults - before.faults), *_effect_faults(before.effects, after.effects)}
+    if before.bad_dims & after.constants:
+        found.add("size read out of bounds")
+    return sorted(found)
+
+
+def _is_out_of_range(dim: Operation) -> bool:
+    source, index = dim.operands
+    constant = getattr(index.owner, "operation", None)
+    if constant is None or constant.name != "arith.constant" or not source.type.has_rank:
+        return False
+    return not 0 <= constant.attributes["value"].value < source.type.rank
+
+
+def _is_unused(op: Operation) -> bool:
+    """IREE declares regions pure, so any clean-up deletes one that only unused ops use."""
+    if op.name.endswith((".yield", "flow.return")):
+        return _is_unused(op.parent)
+    users = (use.owner.operation for result in op.results for use in result.uses)
+    may_go = len(op.results) > 0 or op.name == REGION
+    return may_go and all(user.name == "tensor.dim" or _is_unused(user) for user in users)
 
 
 def _on_buffers(op: Operation) -> bool:
