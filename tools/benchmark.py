@@ -1,0 +1,97 @@
+"""Times `iree-dispatch-opt` beside IREE's `iree-opt`, and against itself on ten times the input.
+
+Run it, on Linux, with the Python of an environment that has the `iree` extra.
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarking import inputs
+from benchmarking.stopwatch import Cost, measure
+
+SCRIPTS = Path(sys.executable).parent
+FORM = "iree-dispatch-creation-form-dispatch-regions"
+CLONE = "iree-dispatch-creation-clone-producers-into-dispatch-regions"
+JOBS = {
+    "classic": [f"--{FORM}"],
+    "classic, aggressive": [f"--{FORM}=aggressive-fusion"],
+    "iree-3.14": ["--policy=iree-3.14", f"--{FORM}"],
+    "iree-3.14, aggressive": ["--policy=iree-3.14", f"--{FORM}=aggressive-fusion"],
+    "clone, outline": [f"--{FORM}", f"--{CLONE}", "--iree-dispatch-py-outline-dispatch-regions"],
+    "explain": [f"--{FORM}", "--explain"],
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", type=Path, help="MLIR files, as IREE holds them before this pass")
+    add("--runs", type=int, default=5, help="of each command (default: 5)")
+    add("--size", type=int, default=10_000, help="of the synthetic inputs (default: 10000)")
+    add("--scaling", nargs="?", const="", metavar="REGEX", help="measure growth instead")
+    add("--bindings", choices=["iree", "mlir"], default="iree")
+    args = parser.parse_args()
+    ours = [str(SCRIPTS / "iree-dispatch-opt"), f"--bindings={args.bindings}"]
+    with tempfile.TemporaryDirectory() as folder:
+
+        def write(shape: Callable[[int], str], size: int) -> Path:
+            path = Path(folder, f"{shape.__name__}_{size}.mlir")
+            path.write_text(shape(size))
+            return path
+
+        if args.scaling is None:
+            layers = [write(s, args.size) for s in (inputs.static_layers, inputs.dynamic_layers)]
+            rows = compare(ours, args.models, layers, args.runs)
+        else:
+            rows = scale(ours, write, args)
+        for row in rows:
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+def compare(
+    ours: list[str], models: list[Path], layers: list[Path], runs: int
+) -> Iterator[list[str]]:
+    anchors = ("func.func", "util.func", "util.initializer")
+    pipeline = f"--pass-pipeline=builtin.module({','.join(f'{a}({FORM})' for a in anchors)})"
+    tools = [[str(SCRIPTS / "iree-opt")], [*ours, "--policy=iree-3.14"], ours]
+
+    def costs(file: Path) -> list[Cost]:
+        return measure([[*tool, str(file), pipeline, "--mlir-timing"] for tool in tools], runs)
+
+    yield ["Input", "`iree-opt`", "Process", "Pass", "Memory", "`classic` over `iree-3.14`"]
+    yield ["---", *["---:"] * 5]
+    costs((models or layers)[0])  # Fills the caches of the disk and of Python.
+    model_ratios = []
+    for file in [*models, *layers]:
+        theirs, modern, classic = costs(file)
+        ratios = [a / b for a, b in zip(modern, theirs, strict=True)]
+        ratios.append(classic.seconds / modern.seconds)
+        yield [file.stem, f"{theirs.seconds:.2f} s", *(f"{ratio:.2f}" for ratio in ratios)]
+        model_ratios.append(ratios)
+        if len(model_ratios) == len(models):
+            means = map(geometric_mean, zip(*model_ratios, strict=True))
+            yield ["geometric mean of the models", "", *(f"{mean:.2f}" for mean in means)]
+
+
+def scale(
+    ours: list[str], write: Callable[[Callable[[int], str], int], Path], args: argparse.Namespace
+) -> Iterator[list[str]]:
+    cases = [(shape, job, flags) for shape in inputs.SHAPES.values() for job, flags in JOBS.items()]
+    cases.append((inputs.dispatch_sites, "specialize", ["--iree-stream-specialize-dispatches"]))
+    yield ["Input", "Job", f"Time at {args.size:,}", "Time ratio", "Memory ratio"]
+    yield ["---", "---", *["---:"] * 3]
+    for shape, job, flags in cases:
+        if re.search(args.scaling, f"{shape.__name__} {job}"):
+            files = [write(shape, size) for size in (args.size // 10, args.size)]
+            small, large = measure([[*ours, str(file), *flags] for file in files], args.runs)
+            ratios = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+            yield [shape.__name__, job, f"{large.seconds:.2f} s", *(f"{r:.1f}" for r in ratios)]
+
+
+if __name__ == "__main__":
+    main()

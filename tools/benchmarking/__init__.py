@@ -1,0 +1,1 @@
+"""The inputs and the stopwatch of `tools/benchmark.py`."""
