@@ -17,7 +17,7 @@ from iree_dispatch_py.ops.convolution import is_named_convolution
 from iree_dispatch_py.ops.description import consumer_map, describe, producer_map
 from iree_dispatch_py.ops.encoding import SET_ENCODING, UNSET_ENCODING
 from iree_dispatch_py.ops.linalg import MMT4D
-from iree_dispatch_py.ops.linalg_ext import ONLINE_ATTENTION
+from iree_dispatch_py.ops.linalg_ext import CUSTOM_OP, ONLINE_ATTENTION
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +95,11 @@ class Classic(SharedRules):
         reason = "the consumer widens {} to {}, so it is copied into its own users instead"
         types = use.value.type, use.consumer.results[0].type
         return refuse("bit-extension-consumer", reason, *types)
+
+    def larger_iteration_space(self, use: Use, group: Group) -> Decision | None:
+        if not self.aggressive_fusion and CUSTOM_OP in (use.producer.name, use.consumer.name):
+            return refuse("larger-iteration-space", "the loop ranges of a custom_op are not known")
+        return super().larger_iteration_space(use, group)
 
     def mmt4d_epilogue(self, use: Use, group: Group) -> Decision | None:
         if use.producer.name not in MMT4D:

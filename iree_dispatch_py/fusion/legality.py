@@ -36,8 +36,8 @@ def explain(obstacle: Obstacle) -> Decision:
 
 def forbid_dispatch(node: Node) -> Decision | None:
     """Why an op cannot be in any new region."""
-    results = node.results
-    if touches_memrefs(node) or not results or not all(r.type.is_tensor for r in results):
+    gives_tensors = all(result.type.is_tensor for result in node.results)
+    if touches_memrefs(node) or not gives_tensors or not (node.results or describe(node).tilable):
         return refuse("not-on-tensors", "{} does not take and give ranked tensors", node)
     if node.name in HOLD_TENSOR_OPS and not describe(node).tilable:
         return refuse("nested-dispatch", "{} may hold dispatches of its own", node)

@@ -39,6 +39,7 @@ _PURE = (
     "iree_encoding.",
     "iree_tensor_ext.bitcast",
     "iree_tensor_ext.compute_barrier.",
+    "iree_tensor_ext.dispatch.workgroup_count_",
     "math.",
     "tensor.",
     "ub.poison",

@@ -22,6 +22,7 @@ from iree_dispatch_py.ops.sizes import Size, sizes_like, sizes_rule
 ATTENTION = "iree_linalg_ext.attention"
 ONLINE_ATTENTION = "iree_linalg_ext.online_attention"
 ATTENTIONS = (ATTENTION, ONLINE_ATTENTION)
+CUSTOM_OP = "iree_linalg_ext.custom_op"
 GATHER = "iree_linalg_ext.gather"
 SCAN = "iree_linalg_ext.scan"
 SCATTER = "iree_linalg_ext.scatter"
@@ -90,7 +91,7 @@ def _arg_compare(node: Node) -> OpDescription:
     return _fusable(iterators(source.loops, reduced), maps, range(inputs, inputs + 2))
 
 
-@describes(*_ops("custom_op"))
+@describes(CUSTOM_OP)
 def _custom(node: Node) -> OpDescription:
     return _fusable(declared_iterators(node), _declared_maps(node), trailing_inits(node))
 
@@ -144,7 +145,7 @@ def _winograd(node: Node) -> OpDescription:
     return tiling_only(iterators(tiled.type.rank - 2), inits=(1,))
 
 
-@sizes_rule(ONLINE_ATTENTION, *_ops("custom_op pack unpack"))
+@sizes_rule(ONLINE_ATTENTION, CUSTOM_OP, *_ops("pack unpack"))
 def _init_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
     """IREE 3.1 does not tie these to their inits, so it measures the inits instead."""
     init = init_of(result)

@@ -10,6 +10,7 @@ from iree_dispatch_py.ops.shape_aware import REGION, carried_sizes
 from iree_dispatch_py.ops.sizes import segment_start
 from iree_dispatch_py.regions.region import NewRegion
 
+_MAY_HAVE_NO_RESULTS = (REGION, "linalg.generic")
 _HAND_BACK = ("flow.return", ".yield")
 
 
@@ -17,7 +18,7 @@ def is_unused(node: Node) -> bool:
     for result in node.results:
         if result.uses:
             return False
-    return bool(node.results) or node.name == REGION
+    return bool(node.results) or node.name in _MAY_HAVE_NO_RESULTS
 
 
 def is_removable(node: Node) -> bool:
@@ -29,7 +30,7 @@ def needless_nodes(graph: Graph) -> set[Node]:
     """The ops whose data reaches no op without results, such as a return or a store."""
     needless: set[Node] = set()
     for node in reversed(walk(graph.body)):
-        if node.results or node.name == REGION:
+        if node.results or node.name in _MAY_HAVE_NO_RESULTS:
             for use in node.uses():
                 user = use.consumer
                 if user.name.endswith(_HAND_BACK):

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph import editing
-from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.graph.traversal import backward_slice, producers
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.sizes import Affine, DimOf
 from iree_dispatch_py.regions.arithmetic import Arithmetic
 from iree_dispatch_py.regions.dimensions import Dimensions
 
+_COUNT_OPS = (
+    "flow.dispatch.workgroup_count_from_dag_root",
+    "iree_tensor_ext.dispatch.workgroup_count_from_dag_root",
+)
 _SHAPE_OPS = ("arith.index_cast", "tensor.empty", "tensor.extract")
 _RANGE = ("+", ("symbol", 1), ("*", ("symbol", 0), ("constant", -1)))
 _TRIP_COUNT = IndexingMap(0, (("ceildiv", _RANGE, ("symbol", 2)),), symbols=3)
@@ -23,6 +27,14 @@ def has_data_dependent_shape(root: Node) -> bool:
     inits = [root.operands[index] for index in describe(root).inits]
     sources = backward_slice(_shape_ops(producers(inits)), _shape_sources)
     return any(node.name == "tensor.extract" for node in sources)
+
+
+def count_op_name(graph: Graph) -> str | None:
+    """The op has moved between dialects, and IREE 3.14 has none."""
+    is_registered = graph.codec.context.is_registered_operation
+    if not is_registered("flow.return"):
+        return _COUNT_OPS[0]
+    return next(filter(is_registered, _COUNT_OPS), None)
 
 
 def _shape_sources(node: Node) -> Iterator[Node]:
@@ -58,6 +70,7 @@ def compute_workload(root: Node, dimensions: Dimensions) -> list[Value]:
 def add_count_region(region: Node, workload_size: int) -> None:
     index = region.graph.codec.index_type
     block = editing.add_block(region, [index] * workload_size)
-    name = "flow.dispatch.workgroup_count_from_dag_root"
+    name = count_op_name(region.graph)
+    assert name is not None
     count = editing.create(name, block.arguments, [index] * 3, before=block.end, origin=region)
     editing.create("flow.return", count.results, [], before=block.end, origin=region)

@@ -16,7 +16,11 @@ from iree_dispatch_py.regions.dimensions import Dimensions
 from iree_dispatch_py.regions.plan import Cluster, Obstacle, Problem
 from iree_dispatch_py.regions.region import NewRegion
 from iree_dispatch_py.regions.soundness import Moves
-from iree_dispatch_py.regions.workload import compute_workload, has_data_dependent_shape
+from iree_dispatch_py.regions.workload import (
+    compute_workload,
+    count_op_name,
+    has_data_dependent_shape,
+)
 
 
 def wrap(
@@ -44,6 +48,7 @@ class Wrapper:
         self.moves = Moves(graph)
         self.regions: dict[Node, NewRegion] = {}
         self.obstacles: list[Obstacle] = []
+        self._counts = not modern and count_op_name(graph) is not None
         self._first_new = len(graph.nodes)
 
     def wrap_cluster(self, cluster: Cluster) -> None:
@@ -60,7 +65,7 @@ class Wrapper:
         simplify()
 
     def wrap_root(self, root: Node) -> NewRegion:
-        has_count = not self.modern and has_data_dependent_shape(root)
+        has_count = self._counts and has_data_dependent_shape(root)
         workload = compute_workload(root, self.dimensions) if has_count else ()
         region = NewRegion(before=root.next, origin=root, workload=workload)
         self.regions[region.node] = region
