@@ -28,20 +28,20 @@ class Facts:
 
     effects: list[Effect]
     faults: Counter[str]
-    bad_dims: set[str]
-    """The locations of the `tensor.dim` ops whose index is out of range."""
+    bad_dims: dict[str, bool]
+    """The locations of the `tensor.dim` ops whose index is out of range; whether each is used."""
     constants: set[str]
 
 
 def gather(module: Module) -> Facts:
     effects, faults = [], Counter[str]()
-    bad_dims, constants = set(), set()
+    bad_dims, constants = {}, set()
     for op in walk(module):
         name = op.name
         if name == "arith.constant":
             constants.add(str(op.location))
         elif name == "tensor.dim" and _is_out_of_range(op):
-            bad_dims.add(str(op.location))
+            bad_dims[str(op.location)] = not _is_unused(op)
         elif name == REGION:
             faults.update(_region_faults(op))
         elif name in _READS or name in _WRITES or (name.startswith("linalg.") and _on_buffers(op)):
@@ -59,7 +59,10 @@ def gather(module: Module) -> Facts:
 def problems(before: Facts, after: Facts) -> list[str]:
     """The kinds of unsoundness that the pass brought in."""
     found = {*(after.faults - before.faults), *_effect_faults(before.effects, after.effects)}
-    if before.bad_dims & after.constants:
+    if any(
+        dim in after.constants or (is_used and dim not in after.bad_dims)
+        for dim, is_used in before.bad_dims.items()
+    ):
         found.add("size read out of bounds")
     return sorted(found)
 
