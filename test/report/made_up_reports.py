@@ -1,0 +1,89 @@
+"""Reports written out by hand, so that a renderer's tests know what it must show."""
+
+import os
+import shutil
+
+import pytest
+
+from iree_dispatch_py.report.model import (
+    Dispatch,
+    FunctionReport,
+    Hint,
+    PlacedOp,
+    Reason,
+    Split,
+    SplitEnd,
+)
+
+AWKWARD_TEXTS = {
+    "markup": "</script><b id=leak>x</b> &amp; &#65;",
+    "comment": "<!--<script> ]]>",
+    "quotes": "\"]; a -> b; ' `${x}` $data {a|b}",
+    "backslashes": "C:\\new\\N\\G\\l\\\\\\u003c\\",
+    "newlines": "one\ntwo",
+    "non-ascii": "größe 模型 \U0001f600",
+}
+
+
+def program(name):
+    """The path of a program that only CI must have."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+    return path
+
+
+def dispatch(number, *names, size=64):
+    ops = tuple(
+        PlacedOp(name, f"src/net.py:{number}:{i}", f"rule-{i}", f"why {name} is in {number}")
+        for i, name in enumerate(names)
+    )
+    ir = f'%{number} = "{names[0]}"() : () -> tensor<4xf32>\n  // the IR of {number}'
+    return Dispatch(number, ops[0], ops, size, size and 2 * size, ir)
+
+
+def split(producer, consumer, rule, size, through=(), also=(), hints=()):
+    ends = (SplitEnd(d.id, d.root.name, d.root.location) for d in (producer, consumer))
+    reason = f"why {producer.id} is apart from {consumer.id}"
+    shape = "tensor<?xi8>" if size is None else f"tensor<{size}xi8>"
+    return Split(rule, reason, *ends, shape, size, through, also, hints)
+
+
+def function(name, dispatches=(), splits=(), outside=()):
+    return FunctionReport(name, "src/net.py:1:1", "classic", dispatches, splits, outside)
+
+
+def diamond():
+    """7 feeds 2 and 5, which both feed 0. The numbers are not in program order."""
+    top = dispatch(7, "linalg.matmul", "linalg.add")
+    left, right = dispatch(2, "linalg.softmax"), dispatch(5, "linalg.transpose")
+    bottom = dispatch(0, "linalg.mul", size=None)
+    particulars = {
+        "through": ("tensor.expand_shape", "tensor.cast"),
+        "also": (Reason("second-rule", "a second reason"),),
+        "hints": (Hint("iree-3.14", {"aggressive-fusion": True}),),
+    }
+    splits = (
+        split(top, right, "multiple-users", 3 << 20, **particulars),
+        split(left, bottom, "reshape-between", 2048),
+        split(top, left, "multiple-users", 512),
+        split(right, bottom, "input-producer", None),
+    )
+    outside = (PlacedOp("linalg.fill", "src/net.py:9:9", "left-out", "why the fill is outside"),)
+    return function("diamond", (top, left, right, bottom), splits, outside)
+
+
+def chain(length):
+    """Each dispatch feeds the next. The costliest split runs from the first to the last."""
+    each = tuple(dispatch(number, "linalg.generic") for number in range(length))
+    steps = (split(each[i], each[i + 1], "step", 16) for i in range(length - 1))
+    return function("chain", each, (split(each[0], each[-1], "skip", 4096), *steps))
+
+
+def all_saying(text):
+    """A function in which every string is `text`."""
+    op = PlacedOp(text, text, text, text)
+    dispatches = tuple(Dispatch(number, op, (op,), 1, 1, text) for number in (0, 1))
+    ends = SplitEnd(0, text, text), SplitEnd(1, text, text)
+    edge = Split(text, text, *ends, text, 1, (text,), (Reason(text, text),), (Hint(text, {}),))
+    return FunctionReport(text, text, text, dispatches, (edge,), (op,))
