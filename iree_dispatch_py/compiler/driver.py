@@ -12,7 +12,6 @@ from iree_dispatch_py.compiler.plan import plan_stages
 from iree_dispatch_py.compiler.steering import steered_policy
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.fusion.policy import Policy
-from iree_dispatch_py.passes.base import Listener
 
 if TYPE_CHECKING:
     from iree_dispatch_py.report.model import FunctionReport
@@ -40,10 +39,10 @@ def compile_model(
     parsed, inputs = split_arguments(expand_response_files(flags))
     if inputs or parsed.value("o") is not None:
         raise OptionError("flags cannot name an input or an output: pass a model, get bytes back")
-    stages = plan_stages(parsed, steered_policy(policy, parsed), Listener(report=report))
+    source, stdin = ("-", model) if isinstance(model, bytes) else (os.fspath(model), None)
+    stages = plan_stages(parsed, steered_policy(policy, parsed), report, stdin)
 
     with tempfile.TemporaryDirectory(prefix="iree-dispatch-") as folder:
-        source = _as_file(model, Path(folder))
         for number, stage in enumerate(stages, 1):
             progress(f"[{number}/{len(stages)}] {stage.title}")
             target = Path(folder, f"stage-{number}")
@@ -52,11 +51,3 @@ def compile_model(
                 Path(source).unlink(missing_ok=True)  # It may hold gigabytes of weights.
             source = str(target)
         return Path(source).read_bytes()
-
-
-def _as_file(model: str | os.PathLike[str] | bytes, folder: Path) -> str:
-    if not isinstance(model, bytes):
-        return os.fspath(model)
-    path = folder / "model.mlir"
-    path.write_bytes(model)
-    return str(path)

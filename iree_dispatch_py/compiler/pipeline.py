@@ -47,7 +47,8 @@ class _Run:
 def dispatch_creation_steps(flags: Flags) -> list[Step]:
     """The passes between the phases `global-optimization` and `dispatch-creation`."""
     arguments = [
-        *flags.only(lambda name: name.startswith("iree-")),
+        # The user's --compile-to is overridden, but a misspelt one is reported before any work.
+        *flags.only(lambda name: name.startswith("iree-") or name == "compile-to"),
         *("--compile-from=global-optimization", "--compile-to=dispatch-creation"),
         *("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-disable-threading"),
         *("-", "-o", os.devnull),

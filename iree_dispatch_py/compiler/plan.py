@@ -1,6 +1,8 @@
 """Lays out the stages that a command line asks for."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.pipeline import Step, dispatch_creation_steps
@@ -16,25 +18,32 @@ from iree_dispatch_py.compiler.stages import (
 from iree_dispatch_py.compiler.steering import our_pass
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.fusion.policy import Policy
-from iree_dispatch_py.passes.base import Listener
+
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.model import FunctionReport
 
 _EARLIER_PHASES = ("start", "input", "abi", "preprocessing", "global-optimization")
 
 
-def plan_stages(flags: Flags, policy: Policy, listener: Listener) -> list[Stage]:
+def plan_stages(
+    flags: Flags,
+    policy: Policy,
+    report: "Callable[[FunctionReport], None] | None",
+    stdin: bytes | None,
+) -> list[Stage]:
     if not _creates_dispatches(flags):
-        return [ToolStage("iree-compile", "iree-compile", flags.words)]
+        return [ToolStage("iree-compile", "iree-compile", flags.words, stdin)]
     if flags.value("split-input-file") not in (None, "false", "0"):
         raise OptionError("--split-input-file is not supported; compile each part by itself")
 
-    stages: list[Stage] = [front_end(flags)]
+    stages: list[Stage] = [front_end(flags, stdin)]
     pending: list[Step] = []
     for step in dispatch_creation_steps(flags):
         if (ours := our_pass(step, policy, flags)) is None:
             pending.append(step)
             continue
         title = ours.name.removeprefix("iree-dispatch-creation-")
-        stages += [native_passes(pending, flags), PythonStage(title, ours, listener)]
+        stages += [native_passes(pending, flags), PythonStage(title, ours, report)]
         pending = []
     stages.append(native_passes(pending, flags))
     if folder := flags.value("dump-compilation-phases-to"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from iree_dispatch_py.bindings import Operation, load_bindings
 from iree_dispatch_py.bindings.context import new_context
@@ -16,6 +17,9 @@ from iree_dispatch_py.compiler.tools import known_flags, run_tool
 from iree_dispatch_py.errors import CompileError
 from iree_dispatch_py.passes.base import Listener, Pass
 
+if TYPE_CHECKING:
+    from iree_dispatch_py.report.model import FunctionReport
+
 Receiver = Callable[[str], None]
 """Takes warnings and remarks as text."""
 
@@ -25,9 +29,12 @@ class ToolStage:
     title: str
     tool: str
     arguments: tuple[str, ...]
+    stdin: bytes | None = None
+    """What the source `-` reads, if not our own standard input."""
 
     def run(self, source: str, target: Path, diagnostics: Receiver) -> None:
-        if text := run_tool(self.tool, [*self.arguments, "-o", str(target), "--", source]):
+        arguments = [*self.arguments, "-o", str(target), "--", source]
+        if text := run_tool(self.tool, arguments, self.stdin):
             diagnostics(text)
 
 
@@ -35,7 +42,7 @@ class ToolStage:
 class PythonStage:
     title: str
     ours: Pass
-    listener: Listener
+    report: "Callable[[FunctionReport], None] | None"
 
     def run(self, source: str, target: Path, diagnostics: Receiver) -> None:
         module = _load(source)
@@ -45,7 +52,7 @@ class PythonStage:
         def remark(location: object, message: str) -> None:
             diagnostics(f"{describe_location(location)}: remark: {message}\n")
 
-        self.ours.run(functions, Listener(remark, self.listener.report))
+        self.ours.run(functions, Listener(remark, self.report))
         with target.open("wb") as file:
             module.write_bytecode(file)
 
@@ -68,11 +75,11 @@ class DumpStage:
 Stage = ToolStage | PythonStage | DumpStage
 
 
-def front_end(flags: Flags) -> ToolStage:
+def front_end(flags: Flags, stdin: bytes | None) -> ToolStage:
     """Everything before dispatch creation."""
     kept = flags.without("compile-to", "emit-mlir-bytecode-version")
     arguments = (*kept, "--compile-mode=precompile", "--emit-mlir-bytecode")
-    return ToolStage("input conversion and global optimization", "iree-compile", arguments)
+    return ToolStage("input conversion and global optimization", "iree-compile", arguments, stdin)
 
 
 def native_passes(steps: list[Step], flags: Flags) -> ToolStage:

@@ -1,5 +1,6 @@
 """Builds our passes from the steps of IREE's pipeline that they replace."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -7,12 +8,12 @@ from typing import Any
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.pipeline import Step
 from iree_dispatch_py.errors import OptionError
-from iree_dispatch_py.fusion.policies import resolve_policy
+from iree_dispatch_py.fusion.policies import option_names, resolve_policy
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.passes.base import Pass
 from iree_dispatch_py.passes.clone_producers import CloneProducers
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
-from iree_dispatch_py.passes.options import parse_options
+from iree_dispatch_py.passes.options import parse_boolean, parse_options
 
 INLINE_CONSTANTS_FLAG = "iree-flow-inline-constants-max-byte-length"
 
@@ -26,16 +27,26 @@ _FLAG_OF_OPTION = {
     "fuse_pad_with_consumers": "enable-fuse-padding-into-linalg-consumer-ops",
     "fuse_pad_with_producers": "enable-fuse-padding-into-linalg-producer-ops",
 }
+_GLOBAL_FLAGS: dict[str, tuple[str, Callable[[str], int]]] = {
+    INLINE_CONSTANTS_FLAG: ("inline_constants_max_byte_length", int),
+    "iree-dispatch-creation-block-matmul-producer-fusion": (
+        "block_matmul_producer_fusion",
+        parse_boolean,
+    ),
+}
 
 
 def steered_policy(policy: str | Policy, flags: Flags) -> Policy:
-    """`policy`, adjusted by the one flag that IREE's passes read for themselves."""
-    length = flags.value(INLINE_CONSTANTS_FLAG)
-    try:
-        limit = None if length is None else int(length, 0)
-    except ValueError:
-        raise OptionError(f"--{INLINE_CONSTANTS_FLAG} takes an integer, not '{length}'") from None
-    return resolve_policy(policy, inline_constants_max_byte_length=limit)
+    """`policy`, adjusted by the flags that are no option of IREE's passes, but read inside them."""
+    policy = resolve_policy(policy)
+    overrides = {}
+    for flag, (option, convert) in _GLOBAL_FLAGS.items():
+        if (text := flags.value(flag)) is not None and option in option_names(policy):
+            try:
+                overrides[option] = convert(text)
+            except ValueError:
+                raise OptionError(f"--{flag} cannot be '{text}'") from None
+    return resolve_policy(policy, **overrides)
 
 
 def our_pass(step: Step, policy: Policy, flags: Flags) -> Pass | None:

@@ -49,6 +49,7 @@ class TestFailures:
             ([], "expected one input"),
             (["a.mlir", "b.mlir"], "expected one input"),
             (["a.mlir", "--compile-to"], "--compile-to needs a value"),
+            (["a.mlir", "--compile-to=flwo"], "flwo"),
             (["a.mlir", "--iree-no-such-flag"], "--iree-no-such-flag"),
             (["a.mlir", "--split-input-file"], "--split-input-file is not supported"),
             (["a.mlir", "--policy=clasic"], "clasic"),
@@ -66,7 +67,7 @@ class TestFailures:
         assert "includes itself" in capsys.readouterr().err
 
     def test_api_raises_the_diagnostic(self):
-        with pytest.raises(CompileError, match="custom op 'nonsense' is unknown"):
+        with pytest.raises(CompileError, match="<stdin>:1:1: error: custom op 'nonsense'"):
             compile_model(b"nonsense")
 
     def test_api_takes_no_output_flag(self):

@@ -85,15 +85,17 @@ def test_other_flags_reach_the_policy(inputs):
 
     class Watching(Iree314):
         def decide_root(self, node):
-            seen.add((self.fuse_multi_use_producers, self.inline_constants_max_byte_length))
+            switches = (self.fuse_multi_use_producers, self.block_matmul_producer_fusion)
+            seen.add((*switches, self.inline_constants_max_byte_length))
             return super().decide_root(node)
 
     flags = [
         "--iree-dispatch-creation-fuse-multi-use=false",
+        "--iree-dispatch-creation-block-matmul-producer-fusion=false",
         "--iree-flow-inline-constants-max-byte-length=8",
     ]
     compile_model(inputs / "stablehlo.mlir", [FLOW, *flags], policy=Watching())
-    assert seen == {(False, 8)}
+    assert seen == {(False, False, 8)}
 
 
 def test_classic_accepts_a_flag_for_an_option_that_it_lacks(inputs):
@@ -105,3 +107,9 @@ def test_report_points_into_the_source(ours, inputs, tmp_path):
     report = tmp_path / "report.json"
     ours(inputs / "transposed_consumer.mlir", FLOW, f"--report={report}")
     assert "transposed_consumer.mlir" in json.dumps(json.loads(report.read_text()))
+
+
+@pytest.mark.parametrize("policy", ["classic", "iree-3.14"])
+def test_op_without_results_is_not_left_on_the_host(inputs, cpu, policy):
+    flags = [*cpu, "--compile-to=stream"]
+    assert b"linalg." not in compile_model(inputs / "assertion_only.mlir", flags, policy=policy)

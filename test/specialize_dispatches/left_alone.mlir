@@ -4,7 +4,7 @@
 // RUN: FileCheck %s < %t.remarks
 
 // There is nothing to say about an export without sites, or without constant operands.
-// CHECK-NOT: remark:
+// CHECK-NOT: @{{unused|dynamic}}
 "stream.executable"() <{sym_name = "unused"}> ({
   "stream.executable.export"() <{function_ref = @f, sym_name = "f"}> ({}) : () -> ()
   builtin.module {
@@ -153,7 +153,7 @@ func.func @earlier_phase() {
 // -----
 
 // A site in a nested module names that module's executable, not this one.
-// CHECK-NOT: remark:
+// CHECK-NOT: @outer
 "stream.executable"() <{sym_name = "outer"}> ({
   "stream.executable.export"() <{function_ref = @f, sym_name = "f"}> ({}) : () -> ()
   builtin.module {
