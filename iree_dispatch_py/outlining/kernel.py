@@ -67,7 +67,7 @@ def _make_arguments_of_captures(function: Operation) -> list[Value]:
 
 def _in_text_order(holder: Operation, defined: set[Value]) -> list[Operation]:
     """The ops in `holder` at any depth. Adds the values that are made there to `defined`."""
-    ops = []
+    ops: list[Operation] = []
     for region in holder.regions:
         for block in region.blocks:
             defined.update(block.arguments)

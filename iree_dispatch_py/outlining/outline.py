@@ -5,13 +5,13 @@ from itertools import count
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
-from iree_dispatch_py.bindings.operations import attribute, children, verified
-from iree_dispatch_py.errors import InvalidIRError
+from iree_dispatch_py.bindings.failures import failing_as
+from iree_dispatch_py.bindings.operations import attribute, children
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.outlining.calls import Call, replace_by_calls
 from iree_dispatch_py.outlining.identity import identity
 from iree_dispatch_py.outlining.kernel import build_kernel
-from iree_dispatch_py.outlining.sites import Site, find_sites, refusal
+from iree_dispatch_py.outlining.sites import REFUSAL, Site, find_sites
 from iree_dispatch_py.outlining.summary import summarize
 
 
@@ -43,10 +43,8 @@ class _Library:
 
     def add(self, kernel: Operation, site: Site) -> str:
         """Returns the name to call. A kernel that the library has already is erased."""
-        try:
-            verified(kernel)  # On upstream MLIR no verifier has looked at the region.
-        except InvalidIRError as error:
-            raise refusal(site.region, error.message) from error
+        with failing_as(f"{REFUSAL}: its body is not valid", site.region):
+            kernel.verify()  # On upstream MLIR no verifier has looked at the region.
         key = identity(kernel)
         if key in self._names:
             kernel.erase()

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.copies import require_faithful_copies
 from iree_dispatch_py.bindings.operations import descendants, is_function
 from iree_dispatch_py.errors import InvalidIRError
 from iree_dispatch_py.ops.shape_aware import REGION
 
+REFUSAL = f"cannot outline this '{REGION}'"
 _MODULE = "builtin.module"
 
 
@@ -30,14 +32,12 @@ def find_sites(root: Operation) -> Iterator[Site]:
         if op.name == REGION:
             holders = list(_holders(op))
             if fault := _fault(op, holders):
-                raise refusal(op, fault)
+                raise InvalidIRError(f"{REFUSAL}: {fault}", op.location)
             function = holders[-1]
+            if function not in counts:
+                require_faithful_copies(function)
             yield Site(op, function, function.parent.operation, counts[function])
             counts[function] += 1
-
-
-def refusal(region: Operation, reason: str) -> InvalidIRError:
-    return InvalidIRError(f"cannot outline this '{REGION}': {reason}", region.location)
 
 
 def _holders(op: Operation) -> Iterator[Operation]:

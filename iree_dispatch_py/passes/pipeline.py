@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.passes.clone_producers import CloneProducers
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
@@ -19,6 +20,7 @@ class DispatchPipeline(DecidingPass):
     name: ClassVar[str] = "iree-dispatch-py-pipeline"
 
     def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+        from iree_dispatch_py.preparation.leftovers import remove_leftovers
         from iree_dispatch_py.preparation.prepare import prepare
         from iree_dispatch_py.preparation.rollback import restoring_on_failure
 
@@ -30,3 +32,5 @@ class DispatchPipeline(DecidingPass):
                 prepare(function, codec)
             FormDispatchRegions(policy=self.chosen_policy).run(targets, listener)
             CloneProducers(policy=self.chosen_policy).run(targets, listener)
+            for function in targets:
+                remove_leftovers(read_function(function, codec))

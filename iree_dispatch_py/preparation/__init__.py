@@ -1,1 +1,1 @@
-"""Takes a front end's raw linalg to the state in which regions are worth forming."""
+"""The steps of the pipeline around forming and cloning: fusion before, and tidying after."""

@@ -46,7 +46,7 @@ def _rereads_inputs(node: Node) -> bool:
 
 
 def rearrangements(use: Use) -> list[Use]:
-    """`use`, then those by the reshapes, transposes and broadcasts before it: they fuse for free."""
+    """`use`, then those by the reshapes, transposes and broadcasts before it, which may fuse."""
     chain = [use]
     while (producer := chain[-1].value.producer) and (
         producer.name in _RESHAPES or copy_kind(producer)

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from iree_dispatch_py.bindings import Operation, Region, bindings_of
+from iree_dispatch_py.bindings.copies import require_faithful_copies
 
 
 @contextmanager
 def restoring_on_failure(functions: Sequence[Operation]) -> Iterator[None]:
     """Keeps a copy of each body. That is cheap, since copies share their constants."""
+    for function in functions:
+        require_faithful_copies(function)
     ir = bindings_of(functions[0]).ir
     scratch = ir.Module.create(functions[0].location)
     copies = [function.clone(ir.InsertionPoint(scratch.body)) for function in functions]
