@@ -135,6 +135,14 @@ def validity_checks(workspace):
             )
 
 
+def explanation_checks(workspace):
+    script = quote(Path(__file__).with_name("check_splits.py"))
+    for name in ("upstream", "iree-3.1", "iree-3.14"):
+        files = " ".join(map(quote, mlir_files(workspace.shared / "corpus" / name)))
+        command = f"{workspace.program(name, 'python')} {script} {files}"
+        yield Check(f"every split is explained: corpus/{name}", command)
+
+
 def run(check):
     start = time.monotonic()
     done = subprocess.run(
@@ -178,6 +186,7 @@ def main():
         parser.error(f"no environments in {args.environments}; `nox -s conformance` builds them")
     workspace = Workspace(args.shared.absolute(), args.environments.absolute())
     checks = [*iree_test_checks(workspace), *validity_checks(workspace), *parity_checks(workspace)]
+    checks += explanation_checks(workspace)
     chosen = [check for check in checks if re.search(args.k, check.name)]
     if not chosen:
         parser.error(f"no check matches '{args.k}'")

@@ -1,0 +1,21 @@
+// RUN: iree-dispatch-opt %s --policy=iree-3.14 --explain -o %t \
+// RUN:   --iree-dispatch-creation-form-dispatch-regions 2>&1 | FileCheck %s
+
+// The second matmul asks for its producers again, when the first has taken the exponential.
+// CHECK: dispatches: 2,
+// CHECK: also [producer-is-taken]
+
+!mat = tensor<8x8xf32>
+#id = affine_map<(i, j) -> (i, j)>
+#unary = {indexing_maps = [#id, #id], iterator_types = ["parallel", "parallel"]}
+
+func.func @f(%a: !mat, %b: !mat, %init: !mat) -> !mat {
+  %0 = linalg.matmul ins(%a, %b : !mat, !mat) outs(%init : !mat) -> !mat
+  %1 = linalg.generic #unary ins(%0 : !mat) outs(%init : !mat) {
+  ^bb0(%x: f32, %out: f32):
+    %z = math.exp %x : f32
+    linalg.yield %z : f32
+  } -> !mat
+  %2 = linalg.matmul ins(%1, %b : !mat, !mat) outs(%init : !mat) -> !mat
+  return %2 : !mat
+}
