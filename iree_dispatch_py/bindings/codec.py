@@ -7,6 +7,7 @@ from math import prod
 from typing import Any, Self
 
 from iree_dispatch_py.bindings.affine import IndexingMap, build_map, read_map
+from iree_dispatch_py.bindings.context import load_built_dialects
 from iree_dispatch_py.bindings.package import (
     Attribute,
     Block,
@@ -57,6 +58,7 @@ class Codec:
     """
 
     def __init__(self, context: Context) -> None:
+        load_built_dialects(context)
         self.context = context
         self.bindings = bindings_of(context)
         self.ir = self.bindings.ir
@@ -155,12 +157,11 @@ class Codec:
         return self._segments[key]
 
     def is_splat(self, constant: Operation) -> bool:
-        try:
-            value = constant.attributes["value"]
-        except RuntimeError:
-            # The bindings have no class for complex elements. The printer elides all but splats.
+        if isinstance(constant.result.type.element_type, self.ir.ComplexType):
+            # The bindings have no class for such an attribute. The printer elides all but splats.
             text = constant.clone(False).get_asm(large_elements_limit=0, use_local_scope=True)
             return "__elided__" not in text
+        value = constant.attributes["value"]
         return isinstance(value, self.ir.DenseElementsAttr) and bool(value.is_splat)
 
     def is_removable(self, op: Operation) -> bool:
@@ -175,6 +176,18 @@ class Codec:
             survivor.erase()
         return not survivors
 
+    def run_on_function(self, name: str, function: Operation) -> None:
+        """A pass cannot run on an unregistered op, so such a function lends its body to another."""
+        if self.context.is_registered_operation(function.name):
+            self.run_native(name, function)
+            return
+        scratch = self.ir.Module.parse("func.func private @scratch()", self.context)
+        _move_blocks(function, scratch.body.operations[0])
+        try:
+            self.run_native(name, scratch.operation, anchor="func.func")
+        finally:
+            _move_blocks(scratch.body.operations[0], function)
+
     def run_native(self, name: str, op: Operation, anchor: str | None = None) -> None:
         """Runs one of MLIR's own passes on `op`, or on the ops named `anchor` in it."""
         pipeline = f"any({anchor}({name}))" if anchor else f"any({name})"
@@ -183,6 +196,11 @@ class Codec:
             manager.enable_verifier(False)
             self._pass_managers[pipeline] = manager
         self._pass_managers[pipeline].run(op)
+
+
+def _move_blocks(source: Operation, target: Operation) -> None:
+    for block in list(source.regions[0].blocks):
+        block.append_to(target.regions[0])
 
 
 def _entry_block(scratch: Module) -> Block:

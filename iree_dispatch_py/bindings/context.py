@@ -36,9 +36,19 @@ def new_context(bindings: Bindings) -> Context:
 def prepare_context(context: Context) -> None:
     # A worker thread that emitted a diagnostic would wait for the GIL, which its caller holds.
     context.enable_multithreading(False)
+    load_built_dialects(context)
+
+
+def load_built_dialects(context: Context) -> None:
     for dialect in _DIALECTS_THAT_PASSES_BUILD:
         with suppress(ValueError):
             context.get_dialect_descriptor(dialect)
+
+
+def can_hold_regions(context: Context) -> bool:
+    """Otherwise MLIR aborts the process when a `flow.dispatch.region` is made."""
+    is_known = context.is_registered_operation("flow.dispatch.region")
+    return bool(is_known or context.allow_unregistered_dialects)
 
 
 def has_iree_dialects(bindings: Bindings) -> bool:

@@ -56,8 +56,14 @@ def load_bindings(choice: str | None = None) -> Bindings:
 
 def bindings_of(ir_object: object) -> Bindings:
     """The bindings that a module, an op, a type or a context came from."""
-    for cls in type(ir_object).__mro__:
-        package, found, _ = cls.__module__.partition("._mlir_libs")
+    cls: type = type(ir_object)
+    return _bindings_of_class(cls)
+
+
+@cache
+def _bindings_of_class(cls: type) -> Bindings:
+    for base in cls.__mro__:
+        package, found, _ = base.__module__.partition("._mlir_libs")
         if found:
             return _import(package)
-    raise InvalidIRError(f"expected an MLIR module or operation, got {type(ir_object).__name__}")
+    raise InvalidIRError(f"expected an MLIR module or operation, got {cls.__name__}")

@@ -77,7 +77,7 @@ class Classic(SharedRules):
     def multiple_users(self, use: Use, group: Group) -> Decision | None:
         if self.aggressive_fusion or len(data_uses(use.producer)) == 1:
             return None
-        return has_several_users(use.producer)
+        return has_several_users(use)
 
     def not_first_user(self, use: Use, group: Group) -> Decision | None:
         first = _first_user(use.producer)
@@ -110,6 +110,8 @@ class Classic(SharedRules):
         """Both ops must walk the tensor along the founder's outer parallel loops, in order."""
         for each in uses_between(use.producer, use.consumer):
             written, read = producer_map(each), consumer_map(each)
+            if use.consumer.name == "linalg.softmax" and each.index:
+                read = None  # IREE only gives a softmax a map for its input.
             fault = _misfit(use.producer, written, group) or _misfit(use.consumer, read, group)
             if fault:
                 reason = "{0} writes it through {1} and {2} reads it through {3}: " + fault

@@ -10,7 +10,7 @@ from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.effects import Effect, effect, effect_by_name
+from iree_dispatch_py.ops.effects import Effect, effect, effect_of_op
 from iree_dispatch_py.ops.linalg_ext import GATHER
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.regions.cleanup import is_removable, is_unused, needless_nodes
@@ -61,5 +61,5 @@ def remove_dead_scalar_ops(function: Operation, last_first: bool) -> None:
     for op in reversed(ops) if last_first else ops:
         if len(op.results) and not len(op.regions) and not has_uses(op):
             is_in_body = op.parent.name.startswith(("linalg.", "tensor.", "iree_linalg_ext."))
-            if is_in_body and effect_by_name(op.name) <= Effect.READ:
+            if is_in_body and effect_of_op(op) <= Effect.READ:
                 op.erase()

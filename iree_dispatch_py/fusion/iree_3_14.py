@@ -107,7 +107,9 @@ class Iree314(SharedRules):
         return super().decide_root(node)
 
     def decide_leftover(self, node: Node) -> Decision:
-        if node.name != "linalg.fill" and self.is_clonable(node):
+        if node.name == "linalg.fill":
+            return super().decide_leftover(node)
+        if self.is_clonable(node):
             return refuse("left-to-clone", "this {} is copied into its users", node)
         only_feeds_attention = all(use.consumer.name in ATTENTIONS for use in node.uses())
         if only_feeds_attention and traits.computes_from_an_extract(node):
@@ -120,17 +122,14 @@ class Iree314(SharedRules):
             return True
         if not name.startswith(_CLONABLE_DIALECTS) or name == "tensor.insert_slice":
             return False
+        is_cheap = name == GATHER or super().is_clonable(node)
+        if not is_cheap and not (self.aggressive_fusion and users.makes_mask_or_indices(node)):
+            return False
         if name == GATHER or traits.extends_bits(node):
             blocked = self.block_matmul_producer_fusion and users.feeds_contraction(node)
             if blocked and targets.has_matmul_microkernel(node.graph):
                 return False
-        if describe(node).structured and users.feeds_scan(node):
-            return False
-        return (
-            name == GATHER
-            or super().is_clonable(node)
-            or (self.aggressive_fusion and users.makes_mask_or_indices(node))
-        )
+        return not (describe(node).structured and users.feeds_scan(node))
 
     # Rules for either direction.
 
@@ -167,7 +166,7 @@ class Iree314(SharedRules):
             return None
         uses = data_uses(use.producer)
         is_sole_user = len(uses) == 1 or len(uses) == len(uses_between(use.producer, use.consumer))
-        return None if is_sole_user else has_several_users(use.producer)
+        return None if is_sole_user else has_several_users(use)
 
     def transitive_dependency(self, use: Use, group: Group) -> Decision | None:
         if (between := _tracked(group).dependent_input(use.consumer)) is None:

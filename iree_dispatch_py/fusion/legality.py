@@ -11,14 +11,14 @@ from collections.abc import Iterator, Sequence
 from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.graph.dominance import is_in_ordered_code, precedes
-from iree_dispatch_py.graph.model import Node
+from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.ops.effects import Effect, effect, touches_memrefs
+from iree_dispatch_py.ops.effects import Effect, effect, effect_by_name, touches_memrefs
 from iree_dispatch_py.regions.plan import Obstacle, Problem
 
-_PATIENCE = 8
+_PATIENCE = 16
 """After this many trials, stop counting on users to move out of the way."""
 
 _REASONS = {
@@ -61,6 +61,8 @@ def forbid_leaving_block(node: Node, root: Node) -> Decision | None:
 
 def forbid_cloning(node: Node, region: Node) -> bool:
     """A copy must not repeat a write, nor read what has been written since."""
+    if (node.name in HOLD_TENSOR_OPS and not describe(node).tilable) or _is_affine_symbol(node):
+        return True
     if effect(node) in (Effect.NONE, Effect.ASSERT) and not _holds_memrefs(node):
         return False
     if effect(node) is Effect.WRITE or node.block is not region.block:
@@ -68,6 +70,18 @@ def forbid_cloning(node: Node, region: Node) -> bool:
     while node is not region.next and effect(node) is not Effect.WRITE:
         node = node.next
     return node is not region.next
+
+
+@once_per_node
+def _is_affine_symbol(node: Node) -> bool:
+    """Whether an affine access or loop needs this index to stay at the top of the function."""
+    if node.op is None or node.name == "arith.constant":
+        return False
+    indices = (r.handle for r in node.results if r.type is node.graph.codec.index_type)
+    users = {use.owner.operation.name for index in indices for use in index.uses}
+    return any(name.startswith("affine.") and effect_by_name(name) for name in users) or bool(
+        users & {"affine.for", "affine.if"}
+    )
 
 
 def _holds_memrefs(node: Node) -> bool:
@@ -150,6 +164,6 @@ class Legality:
 def _closed_holder(node: Node) -> Node | None:
     """An op around `node` that is not plain control flow."""
     holder = node.parent
-    while holder is not None and holder.name.startswith(("scf.", "affine.")):
+    while holder is not None and holder.name.startswith(("scf.", "affine.", "memref.")):
         holder = holder.parent
     return holder

@@ -1,9 +1,9 @@
 """Follows the founder's outer parallel loops from op to op across a group."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
-from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Use
 from iree_dispatch_py.ops.description import consumer_map, describe, producer_map
 
@@ -24,8 +24,12 @@ class Mismatch(NamedTuple):
 
 def own_loop_map(node: Node) -> LoopMap:
     description = describe(node)
-    outer = description.outer_parallel_loops
-    return LoopMap(outer, (*range(outer), *[None] * (description.loops - outer)))
+    return _leading(description.outer_parallel_loops, description.loops)
+
+
+@cache
+def _leading(outer: int, loops: int) -> LoopMap:
+    return LoopMap(outer, (*range(outer), *[None] * (loops - outer)))
 
 
 def follow_loops(
@@ -44,8 +48,8 @@ def follow_loops(
             theirs and ours and theirs.is_projected_permutation and ours.is_projected_permutation
         ):
             return Mismatch(use, "only projected permutations fuse")
-        followed = _across(known[member], theirs, ours)
-        if is_consumer and followed.outer and all(loop is None for loop in followed.follows):
+        followed = _across(known[member], theirs.dims, ours.dims, ours.loops)
+        if is_consumer and followed.outer and set(followed.follows) <= {None}:
             return Mismatch(use, "the consumer would follow none of the root's parallel loops")
         merged = _merge(merged, followed) if merged else followed
         if merged is None:
@@ -55,9 +59,10 @@ def follow_loops(
     return merged
 
 
-def _across(member: LoopMap, theirs: IndexingMap, ours: IndexingMap) -> LoopMap:
-    follows: list[int | None] = [None] * ours.loops
-    for our_loop, their_loop in zip(ours.dims, theirs.dims, strict=False):
+@cache
+def _across(member: LoopMap, theirs: tuple[int, ...], ours: tuple[int, ...], loops: int) -> LoopMap:
+    follows: list[int | None] = [None] * loops
+    for our_loop, their_loop in zip(ours, theirs, strict=False):
         if their_loop < len(member.follows):
             follows[our_loop] = member.follows[their_loop]
     return LoopMap(member.outer, tuple(follows))

@@ -45,11 +45,12 @@ class _Search:
     def sweep(self, block: Block, decide: Callable[[Node], Decision], is_first: bool) -> None:
         roots = []
         for node in reversed(list(block)):
-            description = describe(node)
+            if node in self.group_of:
+                continue
             if node.regions and is_first and node.name.startswith("scf."):
                 for region in node.regions:
                     self.search_region(region)
-            elif node not in self.group_of and (description.tilable or description.fusable):
+            elif (description := describe(node)).tilable or description.fusable:
                 decision = _checked(decide(node))
                 if decision.accepted:
                     decision = self.legality.forbid_root(node) or decision
@@ -99,7 +100,7 @@ class _Search:
             if self.keep_refusals and other is not group:
                 self.record(use, _is_taken(node, other, is_consumer), is_consumer)
             return False
-        if outside_scalar_body(node) is not node:
+        if node.block.parent is not None and outside_scalar_body(node) is not node:
             return False
         if policy.modern and node.block is not group.root.block:
             decision = refuse("different-block", "{:at} is in another block", node)

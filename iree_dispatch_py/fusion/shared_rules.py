@@ -122,6 +122,8 @@ class SharedRules(Policy):
             same_rank = describe(consumer).loops == use.value.type.rank
             if same_rank and traits.is_elementwise(consumer):
                 return accept("unpack-producer", "{} is elementwise on the result", consumer)
+        else:
+            return refuse("unpack-producer", "only a structured linalg op can follow {}", unpack)
         reason = "{} neither is elementwise on the result of {} nor reduces only untiled dimensions"
         return refuse("unpack-producer", reason, consumer, unpack)
 
@@ -206,20 +208,23 @@ class SharedRules(Policy):
 _WAITS = refuse("second-sweep", "it first gets the chance to join a dispatch")
 
 
-class _Users:
-    """Lists a few users, when a reason is read."""
+class _OtherUses:
+    """Lists where else a result is used, when a reason is read."""
 
-    def __init__(self, uses: list[Use]) -> None:
-        self.uses = uses
+    def __init__(self, use: Use) -> None:
+        self.use = use
 
     def __str__(self) -> str:
-        users = in_text_order({use.consumer for use in self.uses[-4:]})
-        return ", ".join(f"{user:at}" for user in users) + (", ..." if len(self.uses) > 4 else "")
+        others = [use for use in data_uses(self.use.producer)[:5] if use is not self.use]
+        users = in_text_order({use.consumer for use in others})
+        names = ["the consumer again" if u is self.use.consumer else f"{u:at}" for u in users]
+        return ", ".join(names) + (", ..." if len(data_uses(self.use.producer)) > 5 else "")
 
 
-def has_several_users(producer: Node) -> Decision:
-    uses = data_uses(producer)
-    return refuse("multiple-users", "{} has {} uses: {}", producer, len(uses), _Users(uses))
+def has_several_users(use: Use) -> Decision:
+    reason = "{} has {} uses; besides this one: {}"
+    count = len(data_uses(use.producer))
+    return refuse("multiple-users", reason, use.producer, count, _OtherUses(use))
 
 
 def _keeps_tiles_whole(consumer: Node, unpack: Node) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from iree_dispatch_py.bindings import Attribute
+from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.errors import TagError
 from iree_dispatch_py.fusion.group import in_text_order
 from iree_dispatch_py.fusion.legality import forbid_dispatch, forbid_leaving_block
@@ -36,13 +37,14 @@ def remove_tags(graph: Graph) -> None:
     for node in graph.nodes:
         if node.op is not None:
             attributes = node.op.attributes
-            for name in (ROOT, FUSED, ORDER):
-                if name in attributes:
+            if ROOT in attributes or FUSED in attributes or ORDER in attributes:
+                for name in filter(attributes.__contains__, (ROOT, FUSED, ORDER)):
                     del attributes[name]
 
 
 def read_tags(graph: Graph) -> list[Cluster]:
     """The groups in the order of their numbers, which may have gaps."""
+    _reject_tags_in_bodies(graph)
     roots: dict[int, Node] = {}
     members: dict[int, list[Node]] = defaultdict(list)
     for node in graph.nodes:
@@ -57,6 +59,12 @@ def read_tags(graph: Graph) -> list[Cluster]:
             raise TagError(message, node.location)
         members[number].append(node)
     return [_cluster(number, roots.get(number), members[number]) for number in sorted(members)]
+
+
+def _reject_tags_in_bodies(graph: Graph) -> None:
+    for op in (op for node in graph.nodes if not node.regions for op in descendants(node.op)):
+        if ROOT in op.attributes or FUSED in op.attributes:
+            raise TagError("an op in the body of another cannot have a tag", op.location)
 
 
 def _cluster(number: int, root: Node | None, members: list[Node]) -> Cluster:

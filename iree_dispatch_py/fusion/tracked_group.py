@@ -26,10 +26,12 @@ class TrackedGroup(Group):
         self._tensors_written: set[Value] = set()
         self._operand_uses: dict[Value, int] = {}
         self._depends: dict[Node, bool] = {}
+        self._followed: dict[Node, LoopMap | Mismatch | None] = {}
         self._track(founder)
 
     def add(self, node: Node, decision: Decision) -> None:
         followed = self.follow_loops(node) if describe(node).fusable else None
+        self._followed.clear()
         self.loop_maps[node] = followed if isinstance(followed, LoopMap) else own_loop_map(node)
         super().add(node, decision)
         self._track(node)
@@ -43,12 +45,15 @@ class TrackedGroup(Group):
         self._uncounted.append(node)
 
     def follow_loops(self, node: Node) -> LoopMap | Mismatch | None:
+        if node in self._followed:
+            return self._followed[node]
         members = self.members
         uses = [use for use in node.operands if use.value.producer in members]
         if not uses:
             uses = [u for u in self.uses_of.get(node, ()) if u.consumer in members and u.index >= 0]
             uses = in_use_list_order(uses) if len(uses) > 1 else uses
-        return follow_loops(node, uses, self.loop_maps)
+        followed = self._followed[node] = follow_loops(node, uses, self.loop_maps)
+        return followed
 
     def tensors_over(self, limit: int, node: Node) -> int | None:
         """How many tensors the dispatch would read and write with `node`, if that is too many."""
@@ -86,9 +91,9 @@ class TrackedGroup(Group):
     def _needs_us(self, start: Node) -> bool:
         # While consumers join, what did not depend on the group still does not.
         known, block = self._depends, self.root.block
-        path = [(start, producers(inputs(start)))]
         if start.block is not block or start.position < self._top:
             return False
+        path = [(start, producers(inputs(start)))]
         while path and start not in known:
             node, sources = path[-1]
             source = next(sources, None)

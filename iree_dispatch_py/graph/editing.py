@@ -80,7 +80,7 @@ def erase(node: Node) -> None:
 
 def redirect(use: Use, value: Value) -> None:
     del use.value.uses[use]
-    use.value = value
+    use.value, use.producer = value, value.producer  # type: ignore[assignment]
     value.uses[use] = None
     use.consumer.graph.changed_uses.append(use)
 

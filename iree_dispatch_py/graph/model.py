@@ -41,20 +41,15 @@ class Value:
 class Use:
     """An edge: `consumer` reads `value` as its operand number `index`."""
 
-    __slots__ = ("consumer", "index", "original", "value")
+    __slots__ = ("consumer", "index", "original", "producer", "value")
 
     def __init__(self, value: Value, consumer: Node, index: int) -> None:
         self.value = self.original = value
+        self.producer: Node = value.producer  # type: ignore[assignment]
+        """The op that made the value. Policies are only asked about uses that have one."""
         self.consumer = consumer
         self.index = index
         value.uses[self] = None
-
-    @property
-    def producer(self) -> Node:
-        """The op that made the value. Policies are only asked about uses that have one."""
-        producer = self.value.producer
-        assert producer is not None
-        return producer
 
     @property
     def is_captured(self) -> bool:
@@ -134,8 +129,9 @@ class Node:
         return self.operands[index].value
 
     def uses(self) -> Iterator[Use]:
-        for result in self.results:
-            yield from result.uses
+        if len(self.results) == 1:
+            return iter(self.results[0].uses)
+        return (use for result in self.results for use in result.uses)
 
     def __str__(self) -> str:
         return self.name

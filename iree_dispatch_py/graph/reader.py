@@ -25,6 +25,7 @@ HOLD_TENSOR_OPS = frozenset(
         "flow.dispatch.region",
         "flow.dispatch.workgroups",
         "iree_linalg_ext.custom_op",
+        "memref.alloca_scope",
         "scf.execute_region",
         "scf.for",
         "scf.forall",

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.graph.dominance import is_within
@@ -27,14 +28,18 @@ def captured_uses(node: Node) -> Sequence[Use]:
     """The uses, inside `node`, of values from outside it."""
     if not node.regions:
         return node.captures
-    return _from_outside(node, lambda inner: inner.captures)
+    return _from_outside(node, inner_nodes(node), lambda inner: inner.captures)
 
 
 def captured_uses_in_order(node: Node) -> Sequence[Use]:
     """The same in the order of the text, which costs a walk of the scalar bodies."""
     if not node.regions:
         return _sorted_captures(node)
-    return _from_outside(node, _sorted_captures)
+    return _from_outside(node, inner_nodes(node), _sorted_captures)
+
+
+def captured_by_first_region(node: Node) -> list[Use]:
+    return _from_outside(node, walk(node.regions[0]), _sorted_captures)
 
 
 def inputs(node: Node) -> Sequence[Use]:
@@ -66,10 +71,12 @@ def data_uses(node: Node) -> list[Use]:
     return [use for use in node.uses() if use.consumer.name != "tensor.dim"]
 
 
-def _from_outside(node: Node, captures: Callable[[Node], Sequence[Use]]) -> list[Use]:
+def _from_outside(
+    node: Node, inside: list[Node], captures: Callable[[Node], Sequence[Use]]
+) -> list[Use]:
     return [
         use
-        for inner in inner_nodes(node)
+        for inner in inside
         for use in (*captures(inner), *inner.operands)
         if not _is_defined_in(use.value, node)
     ]
@@ -123,7 +130,7 @@ def topological_order(nodes: Iterable[Node]) -> list[Node]:
     that is not. Here a sweep visits only the ready ones.
     """
     order = list(nodes)
-    if len(order) < 2:
+    if all(a.block is b.block and a.position < b.position for a, b in pairwise(order)):
         return order
     place = {node: index for index, node in enumerate(order)}
     dependents: dict[Node, list[Node]] = {node: [] for node in order}

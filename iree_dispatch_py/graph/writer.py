@@ -3,12 +3,16 @@
 from collections import defaultdict
 
 from iree_dispatch_py import bindings
+from iree_dispatch_py.bindings.context import can_hold_regions
 from iree_dispatch_py.bindings.operations import descendants, has_uses
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use
 
 
 def write(graph: Graph) -> None:
     """Applies the edits so far. The graph stays usable, and can be edited and written again."""
+    if graph.changed_blocks and not can_hold_regions(graph.codec.context):
+        # It stays on, since the verifier and every later pass need it as well.
+        graph.codec.context.allow_unregistered_dialects = True
     # In this order every operand exists by the time that its user is made.
     for block in sorted(graph.changed_blocks, key=_dominance_key):
         if block.parent is None or not block.parent.is_erased:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from iree_dispatch_py.bindings.affine import IndexingMap
@@ -13,7 +13,7 @@ PARALLEL = "parallel"
 REDUCTION = "reduction"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class OpDescription:
     """An op's loops, and how they index its operands and results."""
 
@@ -69,6 +69,7 @@ def describes(*names: str) -> Callable[[_D], _D]:
             if name in _describers:
                 raise OptionError(f"'{name}' already has a description")
             _describers[name] = describer
+        _describer_of.cache_clear()
         return describer
 
     return enter
@@ -111,18 +112,29 @@ def _mismatch(description: object, node: Node) -> str | None:
     return None
 
 
+MALFORMED = (AttributeError, IndexError, StopIteration, TypeError, ValueError)
+"""What reading one of IREE's ops may raise on upstream MLIR, where no verifier has seen it."""
+
+
+def malformed(node: Node, cause: object) -> InvalidIRError:
+    return InvalidIRError(f"'{node}' op is malformed: {cause}", node.location)
+
+
 def describe(node: Node) -> OpDescription:
     """The description of an op. One that is not in the table is neither tilable nor fusable."""
     description: OpDescription | None = node.description
     if description is None:
-        name = node.name
-        describer = _describers.get(name) or _describers.get(name.partition(".")[0] + ".*")
+        describer = _describer_of(node.name)
         try:
             description = node.description = describer(node) if describer else OPAQUE
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
-            # On upstream MLIR no verifier has looked at IREE's ops.
-            raise InvalidIRError(f"'{name}' op is malformed: {error}", node.location) from error
+        except MALFORMED as error:
+            raise malformed(node, error) from error
     return description
+
+
+@cache
+def _describer_of(name: str) -> Describer | None:
+    return _describers.get(name) or _describers.get(name.partition(".")[0] + ".*")
 
 
 def consumer_map(use: Use) -> IndexingMap | None:

@@ -1,8 +1,9 @@
 """What an op does besides making its results. The bindings cannot say, so this is a table."""
 
 from enum import IntEnum
+from functools import cache
 
-from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.graph.traversal import inner_nodes
@@ -27,6 +28,7 @@ _PURE = (
     "affine.max",
     "affine.min",
     "arith.",
+    "cf.",
     "complex.",
     "flow.dispatch.workgroup_count_",
     "flow.return",
@@ -41,15 +43,16 @@ _PURE = (
     "iree_tensor_ext.compute_barrier.",
     "iree_tensor_ext.dispatch.workgroup_count_",
     "math.",
+    "quant.",
     "tensor.",
+    "tosa.apply_scale",
     "ub.poison",
+    "util.align",
     "util.assume.int",
     "util.cast",
     "util.null",
-    "vector.broadcast",
-    "vector.extract",
-    "vector.insert",
-    "vector.shape_cast",
+    "util.numeric.",
+    "vector.",
 )
 _ONLY_WHAT_THEY_HOLD = (
     "affine.for",
@@ -57,6 +60,7 @@ _ONLY_WHAT_THEY_HOLD = (
     "flow.dispatch.region",
     "iree_linalg_ext.",
     "linalg.",
+    "memref.alloca_scope",
     "scf.",
 )
 _EXCEPTIONS = {
@@ -70,12 +74,12 @@ _EXCEPTIONS = {
     "ml_program.global_load": Effect.READ,
     "ml_program.global_load_const": Effect.NONE,
     "util.global.load": Effect.READ,
-    "vector.load": Effect.READ,
-    "vector.transfer_read": Effect.READ,
+    "vector.print": Effect.WRITE,
 }
 _NAMED_OPS_WITH_A_FREE_BODY = ("linalg.map", "linalg.reduce")
 
 
+@cache
 def effect_by_name(name: str) -> Effect:
     """The effect of an op on tensors and scalars, leaving aside what it holds."""
     if name in _EXCEPTIONS:
@@ -89,28 +93,41 @@ def effect(node: Node) -> Effect:
     """The strongest effect of an op and of all that it holds."""
     if node.recipe is not None and node.recipe.is_copy:
         return effect(node.recipe.origin)
-    if node.name in _EXCEPTIONS:
-        return _EXCEPTIONS[node.name]
-    description = describe(node)
-    if description.tilable and touches_memrefs(node):
-        return Effect.WRITE
+    name, description = node.name, describe(node)
+    if name in _EXCEPTIONS:
+        return _EXCEPTIONS[name]
+    if (description.tilable or name.startswith("vector.")) and touches_memrefs(node):
+        return _effect_on_memrefs(name)
     # Describing an op of one's own dialect says that it only computes its results.
-    own = Effect.NONE if description.tilable else effect_by_name(node.name)
+    own = Effect.NONE if description.tilable else effect_by_name(name)
     if node.regions:
         return max([own, *(effect(inner) for inner in inner_nodes(node))])
     is_named = description.structured and not description.generic
-    has_fixed_body = is_named and node.name not in _NAMED_OPS_WITH_A_FREE_BODY
+    has_fixed_body = is_named and name not in _NAMED_OPS_WITH_A_FREE_BODY
     if own is Effect.WRITE or has_fixed_body or node.op is None or not len(node.op.regions):
         return own
-    return max([own, *(_effect_in_body(op) for op in descendants(node.op))])
+    return max([own, *map(effect_of_op, descendants(node.op))])
 
 
-def _effect_in_body(op: Operation) -> Effect:
+def effect_of_op(op: Operation) -> Effect:
+    """The effect of an op that has no node, leaving aside what it holds."""
     name = op.name
-    is_structured = name.startswith(("linalg.", "iree_linalg_ext."))
-    if is_structured and len(op.regions) and not len(op.results):
-        return Effect.WRITE
+    if _may_take_memrefs(name):
+        memref = bindings_of(op).ir.MemRefType
+        if any(isinstance(operand.type, memref) for operand in op.operands):
+            return _effect_on_memrefs(name)
     return effect_by_name(name)
+
+
+@cache
+def _may_take_memrefs(name: str) -> bool:
+    is_plumbing = name.endswith((".yield", ".index"))
+    return name.startswith(("linalg.", "iree_linalg_ext.", "vector.")) and not is_plumbing
+
+
+def _effect_on_memrefs(name: str) -> Effect:
+    reads = ("vector.gather", "vector.load", "vector.maskedload", "vector.transfer_read")
+    return Effect.READ if name in reads else Effect.WRITE
 
 
 def touches_memrefs(node: Node) -> bool:

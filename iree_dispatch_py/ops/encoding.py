@@ -1,7 +1,13 @@
 """IREE's encoding dialect. Its two ops can be fused, yet have no loops to tile."""
 
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import OpDescription, describes, identity_on, iterators
+from iree_dispatch_py.ops.description import (
+    OpDescription,
+    describes,
+    identity_on,
+    iterators,
+    malformed,
+)
 from iree_dispatch_py.ops.sizes import Size, operand_values, sizes_like, sizes_rule
 
 SET_ENCODING = "iree_encoding.set_encoding"
@@ -27,4 +33,7 @@ def _set_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
 
 @sizes_rule(UNSET_ENCODING)
 def _unset_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
-    return list(operand_values(node, 1, len(result.type.dynamic_dims)))
+    sizes = operand_values(node, 1, len(result.type.dynamic_dims))
+    if len(sizes) != len(result.type.dynamic_dims):
+        raise malformed(node, "it lacks an operand for each dynamic size of its result")
+    return list(sizes)

@@ -50,8 +50,8 @@ def _generic(node: Node) -> OpDescription:
 def _named(node: Node) -> OpDescription:
     """Any other structured op: a loop is a reduction unless it indexes the init."""
     codec = node.graph.codec
-    maps = _stored_maps(node)
-    key = maps or tuple(use.value.type.rank for use in node.operands), len(node.results)
+    maps = None if node.name == "linalg.fill" else _stored_maps(node)
+    key = maps or _indexed_ranks(node), len(node.results)
     description: OpDescription | None = codec.memo.get(key)
     if description is None:
         description = codec.memo[key] = _structured(
@@ -61,8 +61,6 @@ def _named(node: Node) -> OpDescription:
 
 
 def _stored_maps(node: Node) -> object:
-    if node.name == "linalg.fill":
-        return None
     maps = node.attribute("indexing_maps") or node.attribute("linalg.memoized_indexing_maps")
     if maps is None and node.template.verify():
         # Ops that are defined in YAML store their maps when first asked, as the verifier does.
@@ -72,7 +70,13 @@ def _stored_maps(node: Node) -> object:
 
 def _elementwise_maps(node: Node) -> list[IndexingMap]:
     loops = node.operand(-1).type.rank
-    return [IndexingMap(loops, tuple(range(use.value.type.rank))) for use in node.operands]
+    return [IndexingMap(loops, tuple(range(rank))) for rank in _indexed_ranks(node)]
+
+
+def _indexed_ranks(node: Node) -> tuple[int, ...]:
+    """A vector is one element."""
+    types = [use.value.type for use in node.operands]
+    return tuple([len(t.shape) if t.is_tensor or t.is_memref else 0 for t in types])
 
 
 def _structured(node: Node, maps: Sequence[IndexingMap]) -> OpDescription:

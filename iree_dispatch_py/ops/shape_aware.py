@@ -1,7 +1,7 @@
 """IREE's ops that carry their results' sizes as operands, or tie a result to an operand."""
 
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import describe, init_of
+from iree_dispatch_py.ops.description import MALFORMED, describe, init_of, malformed
 from iree_dispatch_py.ops.sizes import SIZE_RULES, mixed_sizes, operand_values, segment_start
 
 REGION = "flow.dispatch.region"
@@ -69,8 +69,8 @@ def carried_sizes(result: Value) -> list[Value] | None:
     node = result.producer
     assert node is not None
     if node.name in _LOADS:
-        sizes = mixed_sizes(node, "static_sizes", segment_start(node, 3))
-        return [size for size in sizes if isinstance(size, Value)]
+        loaded = mixed_sizes(node, "static_sizes", segment_start(node, 3))
+        return [size for size in loaded if isinstance(size, Value)]
     if node.name in _SIZES_COME_LAST:
         start = len(node.operands) - _dynamic_sizes(node.results)
     elif node.name in _SIZES_START_AT:
@@ -80,7 +80,12 @@ def carried_sizes(result: Value) -> list[Value] | None:
     else:
         return None
     start += _dynamic_sizes(node.results[: result.index])
-    return operand_values(node, start, len(result.type.dynamic_dims))
+    sizes = operand_values(node, start, len(result.type.dynamic_dims))
+    if [size.type for size in sizes] != [node.graph.codec.index_type] * len(
+        result.type.dynamic_dims
+    ):
+        raise malformed(node, "it lacks an index operand for each dynamic size of its results")
+    return sizes
 
 
 def _dynamic_sizes(values: list[Value]) -> int:
@@ -91,7 +96,10 @@ def tied_operand(result: Value, modern: bool) -> Value | None:
     """The operand whose storage and sizes `result` takes over."""
     node = result.producer
     assert node is not None
-    operand = _storage_of(result, node, modern)
+    try:
+        operand = _storage_of(result, node, modern)
+    except MALFORMED as error:
+        raise malformed(node, error) from error
     return operand if operand is not None and operand.type is result.type else None
 
 
@@ -107,7 +115,17 @@ def _storage_of(result: Value, node: Node, modern: bool) -> Value | None:
         source_sizes = operand_values(node, 1, len(node.operand(0).type.dynamic_dims))
         return node.operand(0) if source_sizes == carried_sizes(result) else None
     if (name in _CALLS or name in _LAUNCHES) and (ties := node.attribute("tied_operands")):
-        index = ties[result.index].value
-        first = segment_start(node, 1) if name in _LAUNCHES else 0
-        return node.operand(first + index) if index >= 0 else None
+        return _tied_argument(result, node, ties[result.index].value)
     return None
+
+
+def _tied_argument(result: Value, call: Node, index: int) -> Value | None:
+    if index < 0:
+        return None
+    if call.name == "util.call":
+        return call.operand(index)
+    segment = 1 if call.name in _LAUNCHES else 0
+    *earlier, argument = operand_values(call, segment_start(call, segment), index + 1)
+    start = segment_start(call, segment + 1) + _dynamic_sizes(earlier)
+    sizes = operand_values(call, start, len(argument.type.dynamic_dims))
+    return argument if sizes == carried_sizes(result) else None

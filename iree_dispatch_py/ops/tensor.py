@@ -52,6 +52,11 @@ def _alloc_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
     return sizes_like(node.operand(0), result)
 
 
+@sizes_rule("bufferization.materialize_in_destination")
+def _destination_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
+    return sizes_like(node.operand(1), result)
+
+
 def slice_sizes(node: Node) -> list[int | Value]:
     return mixed_sizes(node, "static_sizes", segment_start(node, 2))
 

@@ -1,5 +1,7 @@
 """Kinds of computation that the policies recognise by an op's types, maps and body."""
 
+from collections.abc import Callable
+
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import children, defining_op
@@ -13,6 +15,13 @@ def _is_parallel_generic(node: Node) -> bool:
 
 @once_per_node
 def _width_change(node: Node) -> int:
+    change = _by_signature(_bits_gained, node)
+    if change > 0 and any(op.name.startswith("math.") for op in children(node.template)):
+        return 0  # Too costly to compute again in each consumer.
+    return change
+
+
+def _bits_gained(node: Node) -> int:
     """Bits gained from the widest of the inputs of highest rank to the one result."""
     if len(node.results) != 1 or not describe(node).is_parallel:
         return 0
@@ -23,8 +32,6 @@ def _width_change(node: Node) -> int:
     if not rank or not all(type_.has_int_or_float_elements for type_ in (result, *largest)):
         return 0
     change = (result.element_bits or 0) - max(type_.element_bits or 0 for type_ in largest)
-    if change > 0 and any(op.name.startswith("math.") for op in children(node.template)):
-        return 0  # Too costly to compute again in each consumer.
     return 0 if change < 0 and rank != result.rank else change
 
 
@@ -127,6 +134,19 @@ def is_scalar_arithmetic(node: Node) -> bool:
     )
 
 
-@once_per_node
 def non_unit_loops(node: Node) -> int:
+    return _by_signature(_count_non_unit_loops, node)
+
+
+def _count_non_unit_loops(node: Node) -> int:
     return sum(size != 1 for size in loop_ranges(node))
+
+
+def _by_signature(compute: Callable[[Node], int], node: Node) -> int:
+    """Remembers what only depends on maps and types, which a network repeats in every layer."""
+    memo = node.graph.codec.memo
+    key = compute, describe(node), *[use.value.type for use in node.operands]
+    known: int | None = memo.get(key)
+    if known is None:
+        known = memo[key] = compute(node)
+    return known

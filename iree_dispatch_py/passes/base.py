@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from iree_dispatch_py.bindings import Location, Operation
+from iree_dispatch_py.bindings.context import can_hold_regions
 from iree_dispatch_py.bindings.operations import functions, verified
-from iree_dispatch_py.errors import DispatchError
+from iree_dispatch_py.errors import BindingsError, DispatchError
 
 if TYPE_CHECKING:
     from iree_dispatch_py.report.model import FunctionReport
@@ -57,6 +58,9 @@ class Pass:
 
     def __call__(self, op: Operation, handle: Any) -> None:
         try:
+            if not can_hold_regions(op.context):
+                # MLIR forbids changing this while a pass manager runs.
+                raise BindingsError("set context.allow_unregistered_dialects before running")
             self.apply(op)
         except DispatchError as error:
             # An exception must not unwind through the C++ pass manager.

@@ -11,11 +11,13 @@ from iree_dispatch_py.fusion.legality import explain
 from iree_dispatch_py.fusion.partitioning import read_checked
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.fusion.tags import read_tags, remove_tags
+from iree_dispatch_py.graph.dominance import ancestor_in_block
 from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.passes.policy_pass import PolicyPass
 from iree_dispatch_py.regions.folding import fold
+from iree_dispatch_py.regions.plan import Problem
 from iree_dispatch_py.regions.wrap import wrap
 
 
@@ -39,6 +41,10 @@ class WrapFusionGroups(PolicyPass):
                 return graph
         obstacle = obstacles[0]
         message = f"cannot wrap the group of {obstacle.root:at}: {explain(obstacle).reason}"
+        # A user in the region's own block would have been moved down, but for a cycle.
+        is_near = ancestor_in_block((obstacle.root.parent or obstacle.root).block, obstacle.witness)
+        if obstacle.problem is Problem.CYCLE or (obstacle.problem is Problem.DOMINANCE and is_near):
+            message += "; the group forms a cycle with an op outside it"
         raise TagError(message, obstacle.member.location)
 
 

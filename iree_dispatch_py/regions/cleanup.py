@@ -11,7 +11,7 @@ from iree_dispatch_py.ops.sizes import segment_start
 from iree_dispatch_py.regions.region import NewRegion
 
 _MAY_HAVE_NO_RESULTS = (REGION, "linalg.generic")
-_HAND_BACK = ("flow.return", ".yield")
+_HAND_BACK = (".return", ".yield", "scf.condition", "scf.reduce")
 
 
 def is_unused(node: Node) -> bool:

@@ -7,7 +7,7 @@ from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Node, Use, Value
 from iree_dispatch_py.graph.traversal import (
     backward_slice,
-    captured_uses,
+    captured_by_first_region,
     captured_uses_in_order,
     inputs,
     producers,
@@ -32,7 +32,7 @@ def clone_into(region: Node, is_clonable: Callable[[Node], bool], modern: bool) 
 
 
 def _find_clonable(region: Node, is_clonable: Callable[[Node], bool], modern: bool) -> list[Node]:
-    pending = list(dict.fromkeys(use.value for use in captured_uses_in_order(region)))
+    pending = list(dict.fromkeys(use.value for use in captured_by_first_region(region)))
     seen = _kept_outside(region, is_clonable, modern)
     found: dict[Node, None] = {}
     while pending:
@@ -72,7 +72,7 @@ def _kept_outside(region: Node, is_clonable: Callable[[Node], bool], modern: boo
 def _copy_into(region: Node, nodes: list[Node]) -> None:
     body = region.regions[0][0]
     uses_inside: dict[Value, list[Use]] = defaultdict(list)
-    for use in captured_uses(region):
+    for use in captured_by_first_region(region):
         uses_inside[use.value].append(use)
     for node in reversed(nodes):
         twin = editing.copy(node, captured_uses_in_order(node), before=body.first)

@@ -13,7 +13,7 @@ def fold(function: Operation, codec: Codec) -> None:
     """Alternates MLIR's pass with the two rewrites of regions, which that pass lacks."""
     is_opaque = not codec.context.is_registered_operation(REGION)
     while True:
-        codec.run_native("resolve-ranked-shaped-type-result-dims", function)
+        codec.run_on_function("resolve-ranked-shaped-type-result-dims", function)
         regions = _regions_in(function)
         changed = is_opaque and _hoist_constants(regions, function)
         if any(_may_simplify(region, is_opaque) for region in regions):

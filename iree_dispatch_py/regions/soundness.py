@@ -57,11 +57,17 @@ class Moves:
                     yield self._obstacle(Problem.DOMINANCE, move, user.consumer)
 
     def _doomed_effects(self) -> Iterator[Obstacle]:
-        needless = needless_nodes(self._graph) if self._roots else ()
-        for region in (region for region in self._roots if region in needless):
-            for member in region.regions[0][0]:
-                if effect(member) is Effect.WRITE:
-                    yield Obstacle(Problem.UNUSED, member, self._roots[region], member)
+        writers = [
+            (member, region)
+            for region in self._roots
+            if not region.is_erased
+            for member in region.regions[0][0]
+            if member.op is not None and effect(member) is Effect.WRITE
+        ]
+        needless = needless_nodes(self._graph) if writers else ()
+        for member, region in writers:
+            if region in needless:
+                yield Obstacle(Problem.UNUSED, member, self._roots[region], member)
 
     def _swapped_effects(self) -> Iterator[Obstacle]:
         blocks = {self._outermost(n).block for n in self._moves if not n.is_erased and effect(n)}

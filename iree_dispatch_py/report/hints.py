@@ -47,18 +47,23 @@ class Hints:
 
 
 def _alternatives(policy: Policy, ops: set[str]) -> Iterator[tuple[int, Policy]]:
-    nearby = [
-        policy.with_options(**{name: not getattr(policy, name)})
-        for name, needs in _OPTIONS.items()
-        if name in option_names(policy) and (not needs or needs & ops)
-    ]
+    nearby = list(_with_one_option_changed(policy, ops))
     kept = {name: getattr(policy, name) for name in _FLAGS} | _changed_options(policy)
-    for other in (cls() for cls in POLICIES.values() if cls is not type(policy)):
-        nearby.append(other.with_options(**{k: kept[k] for k in option_names(other) if k in kept}))
+    for cls in POLICIES.values():
+        if cls is not type(policy):
+            other = cls().with_options(**{k: kept[k] for k in option_names(cls()) if k in kept})
+            yield 1, other
+            yield from ((2, each) for each in _with_one_option_changed(other, ops))
     for alternative in nearby:
         yield 1, alternative
         if not alternative.aggressive_fusion and not policy.aggressive_fusion:
             yield 2, alternative.with_options(aggressive_fusion=True)
+
+
+def _with_one_option_changed(policy: Policy, ops: set[str]) -> Iterator[Policy]:
+    for name, needs in _OPTIONS.items():
+        if name in option_names(policy) and (not needs or needs & ops):
+            yield policy.with_options(**{name: not getattr(policy, name)})
 
 
 def _changed_options(policy: Policy) -> dict[str, bool]:

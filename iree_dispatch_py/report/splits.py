@@ -96,6 +96,9 @@ class SplitFinder:
         assert producer is not None
         consumer = crossing.path[0] if crossing.path else crossing.reader
         recorded = self._recorded(producer, consumer)
+        group_of = self.partition.group_of
+        if any(node in self.number_of and node not in group_of for node in (producer, consumer)):
+            return [EXISTING]
         if crossing.path and consumer.name in _RESHAPES:
             reason = "{:at} lies between them, and fusion does not look through it"
             return [refuse("reshape-between", reason, consumer)]
@@ -128,9 +131,6 @@ class SplitFinder:
         return list(by_rule.values())
 
     def _why_never_asked(self, producer: Node, consumer: Node) -> Decision:
-        group_of = self.partition.group_of
-        if any(node in self.number_of and node not in group_of for node in (producer, consumer)):
-            return EXISTING
         if all(use.value.producer is not producer for use in consumer.operands):
             reason = "{} reads it inside its body, where no indexing map describes the access"
             return refuse("captured-value", reason, consumer)
@@ -138,7 +138,13 @@ class SplitFinder:
             "{} joined {:at} as a producer, so its other users were not sought; "
             "nor were the producers of {}, which is neither a root nor the producer of one"
         )
-        return refuse("never-neighbours", reason, producer, group_of[producer].founder, consumer)
+        return refuse(
+            "never-neighbours",
+            reason,
+            producer,
+            self.partition.group_of[producer].founder,
+            consumer,
+        )
 
 
 def _passes_data_on(node: Node) -> bool:

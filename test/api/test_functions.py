@@ -140,3 +140,13 @@ def test_importing_the_package_imports_no_bindings():
 def test_the_manual_has_every_public_name():
     page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     assert [name for name in idp.__all__ if f"`{name}" not in page] == []
+
+
+@pytest.mark.upstream
+def test_a_pass_manager_whose_context_cannot_hold_regions_fails_cleanly(ir):
+    text = (ROOT / "examples/networks/tiny_mlp.mlir").read_text()
+    module = ir.Module.parse(text, ir.Context())
+    manager = load_bindings().passmanager.PassManager("builtin.module", context=module.context)
+    manager.add(idp.FormDispatchRegions())
+    with pytest.raises(ir.MLIRError, match="allow_unregistered_dialects"):
+        manager.run(module.operation)

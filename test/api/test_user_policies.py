@@ -109,7 +109,7 @@ def accepting_everything(base):
             return accept("everything", "why not")
 
         def is_clonable(self, node):
-            return not node.name.startswith(("flow.", "scf."))
+            return True
 
     return Everything()
 

@@ -15,7 +15,7 @@ from fuzzing.cases import CLONE, CRASHED, FORM, TAG, WRAP, Case, Outcome
 from fuzzing.isolation import isolated
 from fuzzing.reading import context, generic_text, ir, parse
 from fuzzing.structure import grouping, likeness
-from iree_dispatch_py import passes
+from iree_dispatch_py import explain, passes
 from iree_dispatch_py.bindings import Module, load_bindings
 
 Runner = Callable[[Sequence[Case]], list[Outcome]]
@@ -105,8 +105,16 @@ def _broken_laws(case: Case) -> tuple[str, ...]:
     halves_agree = likeness(generic_text(whole), generic_text(wrapped)) == "identical"
     groups = grouping(whole)
     _apply(FORM, case, whole)
-    laws = {"tag|wrap differs": halves_agree, "second run regroups": grouping(whole) == groups}
+    is_settled = grouping(whole) == groups or _strands_a_consumer(case)
+    laws = {"tag|wrap differs": halves_agree, "second run regroups": is_settled}
     return tuple(law for law, holds in laws.items() if not holds)
+
+
+def _strands_a_consumer(case: Case) -> bool:
+    """Like IREE 3.14, we leave a consumer on a cycle outside; a second run then wraps it."""
+    options: dict[str, Any] = {"policy": case.policy, **case.keywords}
+    report = explain(parse(case.text), **options)
+    return any(op.rule == "dispatch-cycle" for each in report.functions for op in each.outside)
 
 
 def run_command(command: Sequence[str], flavour: Flavour, cases: Sequence[Case]) -> list[Outcome]:

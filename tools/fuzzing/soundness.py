@@ -50,7 +50,7 @@ def gather(module: Module) -> Facts:
             if _is_reachable(holders[-1] if holders else op):
                 effects.append(Effect(str(op.location), name not in _READS, control))
             faults["memref op wrapped"] += op.parent.name == REGION
-            faults["effect in an unused region"] += name not in _READS and any(
+            faults["effect in an unused region"] += name in _WRITES and any(
                 holder.name == REGION and _is_unused(holder) for holder in holders
             )
     return Facts(effects, faults, bad_dims, constants)
