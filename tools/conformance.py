@@ -26,8 +26,6 @@ PARITY = [
     ("iree-3.1", "upstream", "", "runnable", "form", "equivalent"),
     ("iree-3.1", "iree-3.1", "", "iree-3.1", "form", "identical"),
     ("iree-3.1", "iree-3.1", "", "iree-3.1", "form+clone", "equivalent"),
-    ("iree-3.1", "iree-3.1", "", "stream-3.1", "specialize", "equivalent"),
-    ("iree-3.14", "iree-3.14", "", "stream-3.14", "specialize", "equivalent"),
     ("iree-3.14", "iree-3.14", TODAY, "iree-3.14", "form", "equivalent"),
     ("iree-3.14", "iree-3.14", TODAY, "iree-3.14", "form+clone", "equivalent"),
     ("iree-3.14", "iree-3.14", TODAY, "upstream", "form", "equivalent"),
@@ -135,6 +133,14 @@ def validity_checks(workspace):
             )
 
 
+def specialization_checks(workspace):
+    script = quote(Path(__file__).with_name("compare_specialization.py"))
+    for release in ("3.1", "3.14"):
+        files = " ".join(map(quote, mlir_files(workspace.shared / "corpus" / f"stream-{release}")))
+        command = f"{workspace.program(f'iree-{release}', 'python')} {script} {files}"
+        yield Check(f"specialization: corpus/stream-{release}", command)
+
+
 def explanation_checks(workspace):
     script = quote(Path(__file__).with_name("check_splits.py"))
     for name in ("upstream", "iree-3.1", "iree-3.14"):
@@ -186,7 +192,7 @@ def main():
         parser.error(f"no environments in {args.environments}; `nox -s conformance` builds them")
     workspace = Workspace(args.shared.absolute(), args.environments.absolute())
     checks = [*iree_test_checks(workspace), *validity_checks(workspace), *parity_checks(workspace)]
-    checks += explanation_checks(workspace)
+    checks += [*specialization_checks(workspace), *explanation_checks(workspace)]
     chosen = [check for check in checks if re.search(args.k, check.name)]
     if not chosen:
         parser.error(f"no check matches '{args.k}'")

@@ -1,6 +1,7 @@
 """Runs jobs in a forked process, since a pass in C++ may crash or hang on any of them."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import signal
@@ -38,6 +39,8 @@ def _until_death(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Res
 
 
 def _serve(work: Callable[[Job], Result], jobs: Sequence[Job], writer: Connection) -> None:
+    # Collecting an inherited MLIR context would wait for ever for threads that the fork lost.
+    gc.freeze()
     # Crashes and warnings are expected, and stack traces are slow.
     faulthandler.disable()
     for fatal in (signal.SIGSEGV, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGALRM):
