@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from iree_dispatch_py.fusion.decision import Decision
-from iree_dispatch_py.graph.model import Graph, Node, Use
+from iree_dispatch_py.graph.model import Block, Graph, Node, Use
 from iree_dispatch_py.graph.traversal import topological_order
+from iree_dispatch_py.ops.effects import effect
 from iree_dispatch_py.regions.plan import Cluster
 
 
@@ -17,15 +18,19 @@ class Group:
         """The op that the group was started for. Its loops become the dispatch's."""
         self.root = founder
         """The op whose place the region takes: the founder, or under `classic` the last member."""
-        self.members: dict[Node, Decision] = {founder: decision}
+        self.members: dict[Node, Decision] = {}
         """In the order in which they joined, each with the reason."""
+        self.with_effects: dict[Block, list[Node]] = {}
         self.has_sought_consumers = False
+        Group.add(self, founder, decision)
 
     def __contains__(self, node: object) -> bool:
         return node in self.members
 
     def add(self, node: Node, decision: Decision) -> None:
         self.members[node] = decision
+        if effect(node):
+            self.with_effects.setdefault(node.block, []).append(node)
 
     def cluster(self, keep_join_order: bool) -> Cluster:
         if len(self.members) == 1:

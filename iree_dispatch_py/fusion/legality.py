@@ -15,7 +15,13 @@ from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.ops.effects import Effect, effect, effect_by_name, touches_memrefs
+from iree_dispatch_py.ops.effects import (
+    Effect,
+    effect,
+    effect_by_name,
+    may_write_between,
+    touches_memrefs,
+)
 from iree_dispatch_py.regions.plan import Obstacle, Problem
 
 _PATIENCE = 16
@@ -54,7 +60,7 @@ def forbid_leaving_block(node: Node, root: Node) -> Decision | None:
         return None
     if not precedes(node, root):
         return refuse("different-block", "{} cannot move to the block of {:at}", node, root)
-    if effect(node):
+    if effect(node) and (effect(node) is not Effect.READ or may_write_between(node, root)):
         return refuse("side-effects", "{} has effects, so it cannot leave its block", node)
     return None
 
@@ -65,11 +71,7 @@ def forbid_cloning(node: Node, region: Node) -> bool:
         return True
     if effect(node) in (Effect.NONE, Effect.ASSERT) and not _holds_memrefs(node):
         return False
-    if effect(node) is Effect.WRITE or node.block is not region.block:
-        return True
-    while node is not region.next and effect(node) is not Effect.WRITE:
-        node = node.next
-    return node is not region.next
+    return effect(node) is Effect.WRITE or may_write_between(node, region)
 
 
 @once_per_node
@@ -130,8 +132,8 @@ class Legality:
         """Why `node` cannot join `group`, whose root would then be `root`."""
         if refusal := self.forbid_root(node) or forbid_leaving_block(node, root):
             return refusal
-        if root.block is not group.root.block:
-            for member in group.members:
+        for block, members in group.with_effects.items():
+            for member in () if block is root.block else members:
                 if refusal := forbid_leaving_block(member, root):
                     return refusal
         return self._learnt(node, group, root) if self._trials else None

@@ -50,6 +50,10 @@ def is_in_ordered_code(node: Node) -> bool:
     return current is None
 
 
+def is_reachable(node: Node) -> bool:
+    return node.block.subtree is not None and (node.parent is None or is_reachable(node.parent))
+
+
 def _ancestor_in(region: list[Block], node: Node) -> Node | None:
     current: Node | None = node
     while current is not None and current.block.region is not region:

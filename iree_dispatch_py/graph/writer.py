@@ -16,7 +16,7 @@ def write(graph: Graph) -> None:
     # In this order every operand exists by the time that its user is made.
     for block in sorted(graph.changed_blocks, key=_dominance_key):
         if block.parent is None or not block.parent.is_erased:
-            _place_nodes(block, graph)
+            _place_nodes(block)
     _rewire(graph.changed_uses)
     _erase(graph.erased)
     graph.changed_blocks, graph.changed_uses, graph.erased = {}, [], []
@@ -27,26 +27,30 @@ def _dominance_key(block: Block) -> tuple[float, ...]:
     return (*_dominance_key(block.parent.block), own) if block.parent else (own,)
 
 
-def _place_nodes(block: Block, graph: Graph) -> None:
-    insertion_point = graph.codec.ir.InsertionPoint
+def _place_nodes(block: Block) -> None:
     unplaced: list[Node] = []
     for node in block:
         if not node.is_placed:
             unplaced.append(node)
         elif unplaced:
-            for each in unplaced:
-                if each.op is None:
-                    _make_op(each, insertion_point(node.op))
-                else:
-                    each.op.move_before(node.op)
-                each.is_placed = True
+            _place_before(unplaced, node)
             unplaced = []
-    for each in unplaced:
-        if each.op is None:
-            _make_op(each, insertion_point(block.handle))
+    _place_before(unplaced, block.end)
+
+
+def _place_before(nodes: list[Node], following: Node) -> None:
+    block = following.block
+    at_end = following is block.end
+    for node in nodes:
+        if node.op is None:
+            _make_op(
+                node, node.graph.codec.ir.InsertionPoint(block.handle if at_end else following.op)
+            )
+        elif at_end:
+            block.handle.append(node.op)
         else:
-            block.handle.append(each.op)
-        each.is_placed = True
+            node.op.move_before(following.op)
+        node.is_placed = True
 
 
 def _make_op(node: Node, insertion_point: object) -> None:

@@ -130,5 +130,32 @@ def _effect_on_memrefs(name: str) -> Effect:
     return Effect.READ if name in reads else Effect.WRITE
 
 
+def may_write_between(first: Node, second: Node) -> bool:
+    """Whether a write can run after `first` and before `second`, which it must dominate."""
+    node = second
+    while node.block is not first.block:
+        parent = node.parent
+        if node.block.region is first.block.region or parent is None:
+            return any(map(_writes, (each for block in node.block.region for each in block)))
+        runs_once = parent.name in ("scf.if", "scf.index_switch")
+        if _any_writes(node.block.end, node) if runs_once else _writes(parent):
+            return True
+        node = parent
+    return _any_writes(first, node)
+
+
+def _any_writes(after: Node, before: Node) -> bool:
+    node = after.next
+    while node is not before and node is not after.block.end:
+        if _writes(node):
+            return True
+        node = node.next
+    return False
+
+
+def _writes(node: Node) -> bool:
+    return node is not node.block.last and effect(node) is Effect.WRITE
+
+
 def touches_memrefs(node: Node) -> bool:
     return any(use.value.type.is_memref for use in node.operands)

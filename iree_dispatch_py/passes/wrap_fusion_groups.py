@@ -52,4 +52,4 @@ def write_regions(graph: Graph, policy: Policy) -> None:
     remove_tags(graph)
     write(graph)
     if policy.modern and graph.body:
-        fold(graph.function, graph.codec)
+        fold(graph)

@@ -3,13 +3,36 @@
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.bindings.operations import children
+from iree_dispatch_py.graph.dominance import is_reachable
+from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS, read_function
 from iree_dispatch_py.graph.writer import write
+from iree_dispatch_py.ops.effects import Effect, effect
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.regions.wrap import wrap
 
 
-def fold(function: Operation, codec: Codec) -> None:
+def fold(graph: Graph) -> None:
+    """Cleans up the function of a graph that has been written, which is stale afterwards."""
+    if writes := _writes_in_regions(graph):
+        # IREE declares regions pure: one goes, writes and all, if its last use folds away.
+        trial = graph.function.clone(False).operation
+        _fold(trial, graph.codec)
+        if _writes_in_regions(read_function(trial, graph.codec)) < writes:
+            return
+    _fold(graph.function, graph.codec)
+
+
+def _writes_in_regions(graph: Graph) -> int:
+    regions = (node for node in graph.nodes if node.name == REGION and not node.is_erased)
+    return sum(
+        effect(member) is Effect.WRITE and is_reachable(member)
+        for region in regions
+        for member in region.regions[0][0]
+    )
+
+
+def _fold(function: Operation, codec: Codec) -> None:
     """Alternates MLIR's pass with the two rewrites of regions, which that pass lacks."""
     is_opaque = not codec.context.is_registered_operation(REGION)
     while True:

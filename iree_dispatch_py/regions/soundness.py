@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from iree_dispatch_py.graph.dominance import ancestor_in_block, precedes
@@ -79,8 +80,11 @@ class Moves:
             yield from self._swapped_in(block, nodes)
 
     def _swapped_in(self, block: Block, nodes: list[Node]) -> Iterator[Obstacle]:
-        def place(node: Node) -> tuple[int, int]:
-            return (ancestor_in_block(block, node) or node).position, node.position
+        def place(node: Node) -> tuple[int, float]:
+            holder = ancestor_in_block(block, node) or node
+            # Legality lets a read sink into control flow only ahead of all the writes in there.
+            is_inner = holder is not self._outermost(node)
+            return holder.position, -inf if is_inner else node.position
 
         last: Node | None = None
         last_writer: Node | None = None
