@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from iree_dispatch_py.bindings import Module, Operation
-from iree_dispatch_py.bindings.codec import Codec
-from iree_dispatch_py.bindings.operations import functions, verified
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.passes.decide_only import DecideOnly
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
 from iree_dispatch_py.passes.specialize_dispatches import SpecializeDispatches
 
@@ -36,9 +35,7 @@ def explain(module: Module | Operation, **options: Unpack[FormOptions]) -> "Repo
     from iree_dispatch_py.report.document import Report
 
     reports: list[FunctionReport] = []
-    form, op = FormDispatchRegions(**options), verified(module)
-    with Codec(op.context) as codec:
-        form.decide(codec, functions(op), Listener(report=reports.append))
+    DecideOnly(**options).apply(module, Listener(report=reports.append))
     return Report(tuple(reports))
 
 

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--explain-function", metavar="NAME", help="explain only this function")
     add("--explain-dispatch", metavar="N", type=int, help="explain only this dispatch")
     add("--explain-line", metavar="[FILE:]LINE", help="explain only the ops of this source line")
+    add("--explain-top", metavar="N", type=int, help="give the summary and the N costliest splits")
     add(
         "--report",
         metavar="FILE",
@@ -40,6 +41,8 @@ def wanted(args: argparse.Namespace) -> bool:
             raise OptionError(f"--report={path}: the folder does not exist")
     if args.explain_line is not None and not re.fullmatch(r"(.+:)?\d+", args.explain_line):
         raise OptionError(f"--explain-line takes LINE or FILE:LINE, not '{args.explain_line}'")
+    if args.explain_top is not None and args.explain_top < 0:
+        raise OptionError("--explain-top cannot be negative")
     return bool(args.report) or _explains(args)
 
 
@@ -50,9 +53,15 @@ def deliver(args: argparse.Namespace, functions: "Sequence[FunctionReport]") -> 
     if _explains(args):
         function = args.explain_function and args.explain_function.removeprefix("@")
         text = report.to_text(
-            function=function, dispatch=args.explain_dispatch, line=args.explain_line
+            function=function,
+            dispatch=args.explain_dispatch,
+            line=args.explain_line,
+            top=args.explain_top,
         )
-        sys.stderr.write(text or "remark: nothing to explain: no compute op matches\n")
+        names = (
+            ", ".join(f"@{each.name}" for each in functions[:10]) or "an input without functions"
+        )
+        sys.stderr.write(text or f"remark: nothing to explain: no compute op matches in {names}\n")
     renderers = dict(zip(_FORMS, (report.to_json, report.to_html, report.to_dot), strict=True))
     for path in args.report:
         with open_output(path) as file:
@@ -60,5 +69,5 @@ def deliver(args: argparse.Namespace, functions: "Sequence[FunctionReport]") -> 
 
 
 def _explains(args: argparse.Namespace) -> bool:
-    narrowing = (args.explain_function, args.explain_dispatch, args.explain_line)
+    narrowing = (args.explain_function, args.explain_dispatch, args.explain_line, args.explain_top)
     return args.explain or any(each is not None for each in narrowing)

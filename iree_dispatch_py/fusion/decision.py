@@ -1,5 +1,7 @@
 """A yes or a no that carries its reason."""
 
+from iree_dispatch_py.errors import PolicyError
+
 
 class Decision:
     """The answer of a rule. Make one with `accept` or `refuse`."""
@@ -16,7 +18,15 @@ class Decision:
 
     @property
     def reason(self) -> str:
-        return self._template.format(*self._particulars) if self._particulars else self._template
+        if not self._particulars:
+            return self._template
+        try:
+            return self._template.format(*self._particulars)
+        except LookupError as error:
+            message = (
+                f"the reason of '{self.rule}' has a field with no particular: {self._template}"
+            )
+            raise PolicyError(message) from error
 
     def __repr__(self) -> str:
         return f"{'accept' if self.accepted else 'refuse'}({self.rule!r}, {self.reason!r})"

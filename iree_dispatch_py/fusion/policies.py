@@ -1,6 +1,7 @@
 """Finds a policy by its name or its file, and sets its options."""
 
 import sys
+import warnings
 from dataclasses import fields
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def resolve_policy(spec: str | Policy, **overrides: bool | int | None) -> Policy
         advice = f"; the policy '{having[0]}' has" if having else ""
         option = lacking[0].replace("_", "-")
         raise OptionError(f"the policy '{policy_name(policy)}' has no option '{option}'{advice}")
+    for name, value in changes.items():
+        if not isinstance(value, expected := type(getattr(policy, name))):
+            raise OptionError(f"'{name}' takes a {expected.__name__}, not {value!r}")
+    if type(policy) not in POLICIES.values():
+        _warn_of_idle_methods(type(policy))
     return policy.with_options(**changes) if changes else policy
 
 
@@ -34,6 +40,22 @@ def option_names(policy: Policy) -> list[str]:
 
 def policy_name(policy: Policy) -> str:
     return next((n for n, cls in POLICIES.items() if type(policy) is cls), type(policy).__name__)
+
+
+def _warn_of_idle_methods(cls: type[Policy]) -> None:
+    """A misspelt override would otherwise do nothing, in silence."""
+    import difflib
+
+    known = dir(Iree314 if issubclass(cls, Iree314) else Classic)
+    for name in sorted(set(dir(cls)) - set(known)):
+        if name.endswith(("_is_root", "_is_taken")):
+            advice = "an op that is in a group stays there, so see decide_root and decide_producer"
+        elif close := difflib.get_close_matches(name, known, n=1, cutoff=0.9):
+            advice = f"did you mean '{close[0]}'?"
+        else:
+            continue
+        if not name.startswith("_"):
+            warnings.warn(f"{cls.__name__}.{name} overrides nothing; {advice}", stacklevel=2)
 
 
 def _load(spec: str) -> Policy:
@@ -46,12 +68,16 @@ def _load(spec: str) -> Policy:
     if not Path(file).is_file():
         raise OptionError(f"the policy's file '{file}' does not exist")
     with blame_user_code(f"loading the policy '{spec}'"):
-        cls = _run_once(Path(file).resolve()).get(class_name)
-        if not (isinstance(cls, type) and issubclass(cls, Classic | Iree314)):
-            raise OptionError(
-                f"'{file}' has no subclass of Classic or Iree314 named '{class_name}'"
-            )
-        return cls()
+        classes = {
+            name: value
+            for name, value in _run_once(Path(file).resolve()).items()
+            if isinstance(value, type) and issubclass(value, Classic | Iree314)
+        }
+        if class_name not in classes:
+            others = ", ".join(name for name in classes if classes[name] not in POLICIES.values())
+            message = f"'{file}' has no subclass of Classic or Iree314 named '{class_name}'"
+            raise OptionError(f"{message}; it has {others or 'none'}")
+        return classes[class_name]()
 
 
 def _run_once(path: Path) -> dict[str, object]:

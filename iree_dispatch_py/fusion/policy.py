@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import ClassVar, Self
 
@@ -27,6 +27,16 @@ class Policy:
 
     modern: ClassVar[bool]
     """Whether groups grow and regions are built as in today's IREE, around a root that stays."""
+
+    def __new__(cls, *arguments: object, **options: object) -> Self:
+        policy = super().__new__(cls)
+        vars(policy)["_given"] = set(options)
+        return policy
+
+    def __post_init__(self) -> None:
+        """Honours `aggressive_fusion = True` in the body of a subclass that is no dataclass."""
+        for name in {field.name for field in fields(self)} - vars(self).pop("_given", set()):
+            vars(self)[name] = getattr(type(self), name, vars(self)[name])
 
     def decide_root(self, node: Node) -> Decision:
         """First sweep: does this op start a dispatch, ahead of the ops around it?"""

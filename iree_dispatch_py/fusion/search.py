@@ -51,7 +51,7 @@ class _Search:
                 for region in node.regions:
                     self.search_region(region)
             elif (description := describe(node)).tilable or description.fusable:
-                decision = _checked(decide(node))
+                decision = _checked(decide(node), decide)
                 if decision.accepted:
                     decision = self.legality.forbid_root(node) or decision
                 if not decision.accepted:
@@ -106,7 +106,7 @@ class _Search:
             decision = refuse("different-block", "{:at} is in another block", node)
         else:
             decide = policy.decide_consumer if is_consumer else policy.decide_producer
-            decision = _checked(decide(use, group))
+            decision = _checked(decide(use, group), decide)
         if decision.accepted:
             becomes_root = is_consumer and not policy.modern and precedes(group.root, node)
             root = node if becomes_root else group.root
@@ -136,7 +136,8 @@ def _is_taken(node: Node, group: Group, is_consumer: bool) -> Decision:
     return refuse(f"{side}-is-taken", reason, side, group.founder)
 
 
-def _checked(decision: Decision) -> Decision:
+def _checked(decision: Decision, method: Callable[..., Decision]) -> Decision:
     if not isinstance(decision, Decision):
-        raise PolicyError(f"a policy must answer with accept(...) or refuse(...), not {decision!r}")
+        name = method.__qualname__
+        raise PolicyError(f"{name} must answer with accept(...) or refuse(...), not {decision!r}")
     return decision

@@ -201,7 +201,7 @@ class SharedRules(Policy):
         inits = describe(use.consumer).inits
         if self.aggressive_fusion or not inits or use.index in inits:
             return None
-        reason = "{} makes an input of {}; without aggressive-fusion only inits' producers join"
+        reason = "{} makes an input of {}, and is only considered under aggressive-fusion"
         return refuse("input-producer", reason, use.producer, use.consumer)
 
 

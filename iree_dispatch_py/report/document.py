@@ -29,9 +29,10 @@ class Report:
         function: str | None = None,
         dispatch: int | None = None,
         line: int | str | None = None,
+        top: int | None = None,
     ) -> str:
         """What `--explain` prints. `line` is a number or `FILE:LINE`."""
-        focus = Focus(function, dispatch, None if line is None else str(line))
+        focus = Focus(function, dispatch, None if line is None else str(line), top)
         return render_remarks(self.functions, focus)
 
     def to_json(self) -> str:

@@ -14,6 +14,8 @@ class Focus:
     function: str | None = None
     dispatch: int | None = None
     line: str | None = None
+    top: int | None = None
+    """Only the summary and this many splits."""
 
     def covers(self, dispatch: int | None, location: str) -> bool:
         file_and_line = "/" + location.rpartition(":")[0]
@@ -42,8 +44,10 @@ def _remarks(function: FunctionReport, focus: Focus) -> Iterator[str]:
     outside = [op for op in function.outside if focus.covers(None, op.location)]
     if dispatches or outside or focus.function == function.name:
         yield from _summary(function, dispatches, splits)
-    for split in splits:
+    for split in splits[: focus.top]:
         yield from _split(split, function.policy)
+    if focus.top is not None:
+        return
     for dispatch in dispatches:
         yield from _dispatch(dispatch)
     for op in outside:

@@ -194,7 +194,7 @@ def test_a_reason_is_only_put_into_words_for_a_report(layers):
         def decide_consumer(self, use, group):
             return refuse("careless", "{} and {}", use.consumer)
 
-    with pytest.raises(idp.PolicyError, match="IndexError"):
+    with pytest.raises(idp.PolicyError, match="reason of 'careless'"):
         idp.explain(layers, policy=Careless())
     idp.form_dispatch_regions(layers, policy=Careless())
 

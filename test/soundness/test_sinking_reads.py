@@ -10,9 +10,9 @@ from iree_dispatch_py import form_dispatch_regions
     ("before", "between", "after", "expected"),
     [
         ("", "", "", "branch{[p m n]}"),
-        ("", "", STORE, "branch{[p m n] store}"),
-        ("", STORE, "", "branch{[p m] store [n]}"),
-        (STORE, "", "", "[p] branch{store [m n]}"),
+        ("", "", STORE, "branch{[p m n]}"),
+        ("", STORE, "", "branch{[p m] [n]}"),
+        (STORE, "", "", "[p] branch{[m n]}"),
     ],
     ids=["no write", "write after", "write between", "write before"],
 )
