@@ -133,6 +133,14 @@ def validity_checks(workspace):
             )
 
 
+def soundness_checks(workspace):
+    script = quote(Path(__file__).with_name("fuzz.py"))
+    files = " ".join(map(quote, mlir_files(workspace.shared / "hard-cases")))
+    for release in ("iree-3.1", "iree-3.14"):
+        command = f"{workspace.program(release, 'python')} {script} --passes form+clone {files}"
+        yield Check(f"hard cases are sound, beside {release}", command)
+
+
 def specialization_checks(workspace):
     script = quote(Path(__file__).with_name("compare_specialization.py"))
     for release in ("3.1", "3.14"):
@@ -192,7 +200,11 @@ def main():
         parser.error(f"no environments in {args.environments}; `nox -s conformance` builds them")
     workspace = Workspace(args.shared.absolute(), args.environments.absolute())
     checks = [*iree_test_checks(workspace), *validity_checks(workspace), *parity_checks(workspace)]
-    checks += [*specialization_checks(workspace), *explanation_checks(workspace)]
+    checks += [
+        *soundness_checks(workspace),
+        *specialization_checks(workspace),
+        *explanation_checks(workspace),
+    ]
     chosen = [check for check in checks if re.search(args.k, check.name)]
     if not chosen:
         parser.error(f"no check matches '{args.k}'")

@@ -38,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
+    add("files", nargs="*", type=Path, help="run these, under each option set, and generate none")
     add("-n", "--programs", type=int, default=1000, help="how many (default: %(default)s)")
     add("--seed", type=int, default=0, help="that of the first program; the others count up")
     add("--passes", choices=["form", "form+clone"], default="form")
@@ -58,12 +59,19 @@ def named_cases(args: argparse.Namespace) -> Iterator[tuple[str, Case]]:
     policy, flavour = installed_reference()
     profile = flavour.shared_with(UPSTREAM) if args.upstream else flavour
     option_sets = list(enumerate(args.options or OPTION_SETS[policy]))
-    for seed in range(args.seed, args.seed + args.programs):
-        text = generate(seed, profile).text
-        chosen = option_sets if args.all_options else [option_sets[seed % len(option_sets)]]
-        for i, options in chosen:
+    programs = (
+        ((file.stem, file.read_text()) for file in args.files)
+        if args.files
+        else (
+            (seed, generate(seed, profile).text)
+            for seed in range(args.seed, args.seed + args.programs)
+        )
+    )
+    for turn, (name, text) in enumerate(programs, args.seed):
+        takes_all = args.all_options or args.files
+        for i, options in option_sets if takes_all else [option_sets[turn % len(option_sets)]]:
             case = Case(text, policy, options, clone=args.passes == "form+clone")
-            yield f"{policy}.{args.passes}.{seed}.{i}", case
+            yield f"{policy}.{args.passes}.{name}.{i}", case
 
 
 def runner(args: argparse.Namespace) -> Runner:

@@ -5,10 +5,6 @@ from dataclasses import dataclass
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.passes.base import Listener, Pass
-from iree_dispatch_py.stream.exports import read_exports
-from iree_dispatch_py.stream.lookups import insert_lookups
-from iree_dispatch_py.stream.plan import plan_export
-from iree_dispatch_py.stream.sites import SiteRewriter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +15,11 @@ class SpecializeDispatches(Pass):
     scope = "module"
 
     def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+        from iree_dispatch_py.stream.exports import read_exports
+        from iree_dispatch_py.stream.lookups import insert_lookups
+        from iree_dispatch_py.stream.plan import plan_export
+        from iree_dispatch_py.stream.sites import SiteRewriter
+
         exports = [export for module in targets for export in read_exports(module)]
         plans = [plan for export in exports if (plan := plan_export(export, listener.remark))]
         sites = SiteRewriter()

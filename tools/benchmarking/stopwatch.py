@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 # The last figure before the pass's name in a `--mlir-timing` table is its wall time.
 _PASS_TIME = re.compile(r"([\d.]+) \( *[\d.]+%\) +(?:FormDispatchRegions|\S+form-dispatch-regions)")
+_PATIENCE_SECONDS = 120
+"""No new round starts after this long: `iree-opt` takes minutes on one of the inputs."""
 
 
 class Cost(NamedTuple):
@@ -21,7 +23,10 @@ class Cost(NamedTuple):
 
 def measure(commands: Sequence[Sequence[str]], runs: int) -> list[Cost]:
     """Alternating the commands spreads any drift of the machine over all of them."""
-    rounds = [[_run(command) for command in commands] for _ in range(runs)]
+    rounds: list[list[Cost]] = []
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while len(rounds) < runs and time.monotonic() < deadline:
+        rounds.append([_run(command) for command in commands])
     return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
 
 

@@ -15,8 +15,9 @@ from fuzzing.cases import CLONE, CRASHED, FORM, TAG, WRAP, Case, Outcome
 from fuzzing.isolation import isolated
 from fuzzing.reading import context, generic_text, ir, parse
 from fuzzing.structure import grouping, likeness
-from iree_dispatch_py import explain, passes
+from iree_dispatch_py import passes
 from iree_dispatch_py.bindings import Module, load_bindings
+from iree_dispatch_py.bindings.context import has_iree_dialects
 
 Runner = Callable[[Sequence[Case]], list[Outcome]]
 Transform = Callable[[Case, Module], None]
@@ -105,16 +106,19 @@ def _broken_laws(case: Case) -> tuple[str, ...]:
     halves_agree = likeness(generic_text(whole), generic_text(wrapped)) == "identical"
     groups = grouping(whole)
     _apply(FORM, case, whole)
-    is_settled = grouping(whole) == groups or _strands_a_consumer(case)
+    is_settled = grouping(whole) == groups or _iree_regroups_alike(case, whole)
     laws = {"tag|wrap differs": halves_agree, "second run regroups": is_settled}
     return tuple(law for law, holds in laws.items() if not holds)
 
 
-def _strands_a_consumer(case: Case) -> bool:
-    """Like IREE 3.14, we leave a consumer on a cycle outside; a second run then wraps it."""
-    options: dict[str, Any] = {"policy": case.policy, **case.keywords}
-    report = explain(parse(case.text), **options)
-    return any(op.rule == "dispatch-cycle" for each in report.functions for op in each.outside)
+def _iree_regroups_alike(case: Case, twice: Module) -> bool:
+    """IREE 3.14 leaves a few ops outside that its own second run wraps. We must do as it does."""
+    if not has_iree_dialects(load_bindings()) or case.policy != installed_reference()[0]:
+        return False
+    theirs = parse(case.text)
+    for _ in range(2):
+        _transform_with_iree(replace(case, clone=False), theirs)
+    return grouping(theirs) == grouping(twice)
 
 
 def run_command(command: Sequence[str], flavour: Flavour, cases: Sequence[Case]) -> list[Outcome]:
