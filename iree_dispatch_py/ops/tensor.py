@@ -122,7 +122,8 @@ def _expand_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
             rest = prod(result.type.shape[other] or 0 for other in group if other != dim)
             if rest:
                 quotient = IndexingMap(0, (("floordiv", ("symbol", 0), ("constant", rest)),), 1)
-                sizes.append(Affine(quotient, [DimOf(node.operand(0), source_dim)], fold=False))
+                whole = DimOf(node.operand(0), source_dim, fold=False)
+                sizes.append(Affine(quotient, [whole], fold=False))
             else:
                 # With a zero or a second dynamic size in the group, no division can tell.
                 sizes.append(stated[dim])
