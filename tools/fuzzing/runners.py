@@ -38,7 +38,7 @@ def installed_reference() -> tuple[str, Flavour]:
 
 def run_reference(cases: Sequence[Case]) -> list[Outcome]:
     """Runs the library that `iree-opt` is a front end of, which spares a launch for each crash."""
-    return _run_isolated(partial(_attempt, _transform_with_iree), cases)
+    return _run_isolated(_attempt_reference, cases)
 
 
 def run_ours(cases: Sequence[Case], *, laws: bool = True) -> list[Outcome]:
@@ -53,6 +53,12 @@ def _run_isolated(attempt: Callable[[Case], Outcome], cases: Sequence[Case]) -> 
 
 def _transform_with_iree(case: Case, module: Module) -> None:
     load_bindings().passmanager.PassManager.parse(case.pipeline, context()).run(module.operation)
+
+
+def _attempt_reference(case: Case) -> Outcome:
+    # The clone pass deletes unused regions, and with them the evidence of an unsound fusion.
+    formed = _attempt(_transform_with_iree, replace(case, clone=False))
+    return _attempt(_transform_with_iree, case) if case.clone and not formed.problems else formed
 
 
 def _attempt(transform: Transform, case: Case) -> Outcome:
