@@ -198,8 +198,9 @@ class SharedRules(Policy):
         return refuse("scatter-producer", reason)
 
     def input_producer(self, use: Use, group: Group) -> Decision | None:
-        inits = describe(use.consumer).inits
-        if self.aggressive_fusion or not inits or use.index in inits:
+        consumer = describe(use.consumer)
+        takes_inits = consumer.inits or consumer.structured
+        if self.aggressive_fusion or not takes_inits or use.index in consumer.inits:
             return None
         reason = "{} makes an input of {}, and is only considered under aggressive-fusion"
         return refuse("input-producer", reason, use.producer, use.consumer)
