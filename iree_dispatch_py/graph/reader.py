@@ -98,7 +98,8 @@ class _Reader:
             node.captures = uses
         by_index = attrgetter("index")
         for node in self.graph.nodes:
-            node.operands.sort(key=by_index)
+            if len(node.operands) > 1:
+                node.operands.sort(key=by_index)
         for block in self.unreachable:
             block.is_ordered = _is_ordered(block)
 
@@ -144,16 +145,16 @@ class _Reader:
         inner = []
         for value in self.unlinked:
             for use in value.handle.uses:
-                op = use.owner.operation
-                node = node_of.get(op)
+                owner = use.owner
+                node = node_of.get(owner)
                 if node is None:
-                    inner.append(_InnerUse(value, op, use.operand_number))
+                    inner.append(_InnerUse(value, owner.operation, use.operand_number))
                 else:
                     node.operands.append(Use(value, node, use.operand_number))
         self.unlinked = []
         return inner
 
     def holder_of(self, op: bindings.Operation) -> Node:
-        while op not in self.node_of:
-            op = op.parent.operation
-        return self.node_of[op]
+        while (node := self.node_of.get(op)) is None:
+            op = op.parent
+        return node

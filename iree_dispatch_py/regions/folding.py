@@ -29,6 +29,7 @@ def _writes_in_regions(graph: Graph) -> int:
         effect(member) is Effect.WRITE and is_reachable(member)
         for region in regions
         for member in region.regions[0][0]
+        if member.name != "flow.return"
     )
 
 

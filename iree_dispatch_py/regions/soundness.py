@@ -71,7 +71,7 @@ class Moves:
                 yield Obstacle(Problem.UNUSED, member, self._roots[region], member)
 
     def _swapped_effects(self) -> Iterator[Obstacle]:
-        blocks = {self._outermost(n).block for n in self._moves if not n.is_erased and effect(n)}
+        blocks = {self._outermost(n).block for n in self._moves if effect(n) and not n.is_erased}
         effectful: dict[Block, list[Node]] = defaultdict(list)
         for node, block in self._input if blocks else ():
             if block in blocks and not node.is_erased and node is not block.last and effect(node):

@@ -99,12 +99,13 @@ class Wrapper:
     def _hoist(self, member: Node, region: NewRegion, root: Node) -> None:
         """Moves a consumer to the bottom of the region, and what it needs above the region."""
         node = region.node
-        late = [p for p in producers(inputs(member)) if p is not node and not precedes(p, node)]
+        uses = inputs(member)
+        late = [p for p in producers(uses) if p is not node and not precedes(p, node)]
         if late and not self._pull_inputs_up(member, node, root):
             return
         for result in member.results:
             self._export(result, region, root, sizes_before=node)
-        for use in inputs(member):
+        for use in uses:
             if use.value.producer is node:
                 editing.redirect(use, region.yielded(use.value))
         editing.move(member, before=region.terminator)
