@@ -105,7 +105,7 @@ def dispatch_sites(n: int) -> str:
     executables = [
         f"""stream.executable private @e{i} {{
   stream.executable.export public @f
-  builtin.module {{ func.func @f(%a: i32, %b: index) {{ return }} }}
+  builtin.module {{ func.func @f(%r: !stream.binding, %a: i32, %b: index) {{ return }} }}
 }}"""
         for i in range(n // 10)
     ]
