@@ -2,21 +2,20 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
 
 from iree_dispatch_py.cli import policy_flag, reporting
+from iree_dispatch_py.cli.llvm_spelling import flags_of, respell
 from iree_dispatch_py.cli.output import open_output
 from iree_dispatch_py.cli.process import ArgumentParser, exit_code_of
 from iree_dispatch_py.cli.status_line import status_line
 from iree_dispatch_py.compiler.driver import compile_model
 from iree_dispatch_py.compiler.flags import Flags, expand_response_files, split_arguments
 from iree_dispatch_py.compiler.steering import INLINE_CONSTANTS_FLAG
-from iree_dispatch_py.compiler.tools import run_tool
+from iree_dispatch_py.compiler.tools import known_flags, run_tool
 from iree_dispatch_py.errors import CompileError, OptionError
-
-if TYPE_CHECKING:
-    from iree_dispatch_py.report.model import FunctionReport
+from iree_dispatch_py.passes.options import did_you_mean
+from iree_dispatch_py.report.model import FunctionReport
 
 PROGRAM = "iree-dispatch-compile"
 
@@ -47,14 +46,25 @@ def _parser() -> ArgumentParser:
 
 
 def _run(argv: Sequence[str]) -> None:
-    args, others = _parser().parse_known_args(expand_response_files(argv))
+    parser = _parser()
+    args, others = parser.parse_known_args(*respell(parser, expand_response_files(argv)))
     flags, inputs = split_arguments(others)
+    _reject_misspellings(flags, flags_of(parser))
     if any(flags.value(name) is not None for name in _QUESTIONS):
         sys.stderr.write(run_tool("iree-compile", flags.words))
     elif len(inputs) != 1:
         raise OptionError(f"expected one input, a file or '-', but got {inputs or 'none'}")
     else:
         _compile(inputs[0], flags, args)
+
+
+def _reject_misspellings(flags: Flags, ours: Collection[str]) -> None:
+    """`iree-compile` would reject them too, but it can suggest only flags of its own."""
+    for name in flags.names():
+        if did_you_mean(f"--{name}", ours) and name not in known_flags("iree-compile"):
+            theirs = (f"--{each}" for each in known_flags("iree-compile"))
+            hint = did_you_mean(f"--{name}", [*ours, *theirs])
+            raise OptionError(f"unknown flag '--{name}'{hint}")
 
 
 def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:

@@ -1,19 +1,17 @@
-"""The command line of `iree-dispatch-opt`, in the spellings that LLVM's tools accept."""
+"""The command line of `iree-dispatch-opt`, and its help."""
 
 import argparse
-import re
 from collections.abc import Iterator, Sequence
 
 from iree_dispatch_py.cli import policy_flag, reporting
+from iree_dispatch_py.cli.llvm_spelling import LONG_FLAG, flags_of, respell, split_at_dashes
 from iree_dispatch_py.cli.pipeline_syntax import PassSpec
 from iree_dispatch_py.cli.process import ArgumentParser
-from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.passes import PASSES
-from iree_dispatch_py.passes.options import options_of, parse_boolean
+from iree_dispatch_py.passes.options import options_of
 
 PROGRAM = "iree-dispatch-opt"
 
-_FLAG = re.compile(r"--?(?P<name>[A-Za-z][\w.-]+)(?:=(?P<value>.*))?", re.DOTALL | re.ASCII)
 _SWITCHES = {
     "--allow-unregistered-dialect": "accept ops of dialects that the bindings do not know",
     "--split-input-file": "process each piece between '// -----' lines on its own",
@@ -63,31 +61,16 @@ def build_parser() -> argparse.ArgumentParser:
 
 def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
     """Every flag that `parser` does not know is a pass, and goes to `passes` in order."""
-    actions = parser._option_string_actions
-    plain: list[str] = []
-    passes, switches = [], {}
-    for index, word in enumerate(argv):
-        if word == "--":
-            plain += argv[index:]
-            break
-        if not (flag := _FLAG.fullmatch(word)):
-            plain.append(word)
-        elif not (action := actions.get(f"--{flag['name']}")):
-            passes.append(PassSpec(flag["name"], flag["value"] or ""))
-        elif action.nargs == 0 and action.const is True:
-            switches[action.dest] = _switch_value(flag["name"], flag["value"] or "")
+    words, args = respell(parser, argv)
+    args.flag_names, args.passes = list(flags_of(parser)), []
+    flagged, positional = split_at_dashes(words)
+    known = []
+    for word in flagged:
+        if (flag := LONG_FLAG.fullmatch(word)) and f"--{flag['name']}" not in args.flag_names:
+            args.passes.append(PassSpec(flag["name"], flag["value"] or ""))
         else:
-            plain.append(f"--{word.lstrip('-')}")
-    args = parser.parse_args(plain, argparse.Namespace(passes=passes, **switches))
-    args.flag_names = list(actions)
-    return args
-
-
-def _switch_value(name: str, text: str) -> bool:
-    try:
-        return parse_boolean(text)
-    except ValueError:
-        raise OptionError(f"--{name} takes true or false, not '{text}'") from None
+            known.append(word)
+    return parser.parse_args([*known, *positional], args)
 
 
 def _describe_passes() -> Iterator[str]:

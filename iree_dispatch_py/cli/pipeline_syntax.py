@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from iree_dispatch_py.errors import OptionError
 
+MODULE = "builtin.module"
+
 _MAX_DEPTH = 64
 _NAME = re.compile(r"\s*([\w.$-]*)\s*", re.ASCII)
 _SPACE = re.compile(r"\s*")
@@ -17,16 +19,23 @@ class PassSpec(NamedTuple):
     offset: int | None = None
     """Where the name starts, if it came from a pipeline's text."""
 
+    @property
+    def is_flag(self) -> bool:
+        return self.offset is None
+
     def __str__(self) -> str:
         return f"{self.name}{{{self.options}}}" if self.options else self.name
 
 
 class Nest(NamedTuple):
     anchor: str
-    elements: tuple["PassSpec | Nest", ...]
+    elements: tuple["Element", ...]
 
     def __str__(self) -> str:
         return f"{self.anchor}({','.join(map(str, self.elements))})"
+
+
+Element = PassSpec | Nest
 
 
 class PipelineError(OptionError):
@@ -41,7 +50,7 @@ def parse_pipeline(text: str) -> Nest:
     parser = _Parser(text)
     root = parser.element(depth=0)
     if not isinstance(root, Nest):
-        raise PipelineError(f"a pipeline needs an anchor, as in 'builtin.module({root.name})'", 0)
+        raise PipelineError(f"a pipeline needs an anchor, as in '{MODULE}({root.name})'", 0)
     if parser.offset < len(text):
         raise PipelineError("expected the end of the pipeline", parser.offset)
     return root
@@ -52,7 +61,7 @@ class _Parser:
         self.text = text
         self.offset = 0
 
-    def element(self, depth: int) -> PassSpec | Nest:
+    def element(self, depth: int) -> Element:
         name = self._match(_NAME)
         if not name[1]:
             raise PipelineError("expected the name of a pass or an op", self.offset)
@@ -63,7 +72,7 @@ class _Parser:
         options = self._options() if self.text.startswith("{", self.offset) else ""
         return PassSpec(name[1], options, name.start(1))
 
-    def _elements(self, depth: int) -> tuple[PassSpec | Nest, ...]:
+    def _elements(self, depth: int) -> tuple[Element, ...]:
         if self._take(")"):
             return ()
         elements = [self.element(depth)]

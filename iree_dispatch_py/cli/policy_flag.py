@@ -1,10 +1,9 @@
 """`--policy`, and the two flags of IREE that adjust what a policy clones."""
 
 import argparse
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from iree_dispatch_py.fusion.policies import Policy
+from iree_dispatch_py.fusion.policies import resolve_policy
+from iree_dispatch_py.fusion.policy import Policy
 
 DEFAULT_POLICY = "classic"
 
@@ -32,9 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def chosen_policy(args: argparse.Namespace) -> "Policy":
-    from iree_dispatch_py.fusion.policies import resolve_policy
-
+def chosen_policy(args: argparse.Namespace) -> Policy:
     return resolve_policy(
         args.policy,
         gather_fusion=args.gather_fusion,

@@ -5,16 +5,16 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from iree_dispatch_py.bindings import Location
+from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.compiler.flags import expand_response_files, split_arguments
 from iree_dispatch_py.compiler.plan import plan_stages
 from iree_dispatch_py.compiler.steering import steered_policy
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.fusion.policy import Policy
-
-if TYPE_CHECKING:
-    from iree_dispatch_py.report.model import FunctionReport
+from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.report.model import FunctionReport
 
 
 def _to_standard_error(text: str) -> None:
@@ -26,7 +26,7 @@ def compile_model(
     flags: Iterable[str] = (),
     *,
     policy: str | Policy = "classic",
-    report: "Callable[[FunctionReport], None] | None" = None,
+    report: Callable[[FunctionReport], None] | None = None,
     progress: Callable[[str], None] = lambda stage: None,
     diagnostics: Callable[[str], None] = _to_standard_error,
 ) -> bytes:
@@ -40,8 +40,11 @@ def compile_model(
     if inputs or parsed.value("o") is not None:
         raise OptionError("flags cannot name an input or an output: pass a model, get bytes back")
     source, stdin = ("-", model) if isinstance(model, bytes) else (os.fspath(model), None)
-    stages = plan_stages(parsed, steered_policy(policy, parsed), report, stdin)
 
+    def remark(location: Location, message: str) -> None:
+        diagnostics(f"{describe_location(location)}: remark: {message}\n")
+
+    stages = plan_stages(parsed, steered_policy(policy, parsed), Listener(remark, report), stdin)
     with tempfile.TemporaryDirectory(prefix="iree-dispatch-") as folder:
         for number, stage in enumerate(stages, 1):
             progress(f"[{number}/{len(stages)}] {stage.title}")

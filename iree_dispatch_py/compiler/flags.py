@@ -18,6 +18,9 @@ class Flags:
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)
 
+    def names(self) -> list[str]:
+        return list(map(_name, self))
+
     def value(self, name: str) -> str | None:
         """The last value given, which is the one that counts; empty for a flag without one."""
         values = [word.partition("=")[2] for word in self if _name(word) == name]

@@ -1,8 +1,6 @@
 """Lays out the stages that a command line asks for."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.pipeline import Step, dispatch_creation_steps
@@ -18,18 +16,13 @@ from iree_dispatch_py.compiler.stages import (
 from iree_dispatch_py.compiler.steering import our_pass
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.fusion.policy import Policy
-
-if TYPE_CHECKING:
-    from iree_dispatch_py.report.model import FunctionReport
+from iree_dispatch_py.passes.base import Listener
 
 _EARLIER_PHASES = ("start", "input", "abi", "preprocessing", "global-optimization")
 
 
 def plan_stages(
-    flags: Flags,
-    policy: Policy,
-    report: "Callable[[FunctionReport], None] | None",
-    stdin: bytes | None,
+    flags: Flags, policy: Policy, listener: Listener, stdin: bytes | None
 ) -> list[Stage]:
     if not _creates_dispatches(flags):
         return [ToolStage("iree-compile", "iree-compile", flags.words, stdin)]
@@ -43,7 +36,7 @@ def plan_stages(
             pending.append(step)
             continue
         title = ours.name.removeprefix("iree-dispatch-creation-")
-        stages += [native_passes(pending, flags), PythonStage(title, ours, report)]
+        stages += [native_passes(pending, flags), PythonStage(title, ours, listener)]
         pending = []
     stages.append(native_passes(pending, flags))
     if folder := flags.value("dump-compilation-phases-to"):

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from iree_dispatch_py.bindings import Operation, load_bindings
 from iree_dispatch_py.bindings.context import new_context
-from iree_dispatch_py.bindings.locations import describe_location, source_position
+from iree_dispatch_py.bindings.locations import source_position
 from iree_dispatch_py.bindings.operations import attribute, children
 from iree_dispatch_py.bindings.parsing import parse_file
 from iree_dispatch_py.compiler.flags import Flags
@@ -17,11 +16,8 @@ from iree_dispatch_py.compiler.tools import known_flags, run_tool
 from iree_dispatch_py.errors import CompileError
 from iree_dispatch_py.passes.base import Listener, Pass
 
-if TYPE_CHECKING:
-    from iree_dispatch_py.report.model import FunctionReport
-
 Receiver = Callable[[str], None]
-"""Takes warnings and remarks as text."""
+"""Takes a tool's warnings, as text."""
 
 
 @dataclass(frozen=True)
@@ -42,17 +38,13 @@ class ToolStage:
 class PythonStage:
     title: str
     ours: Pass
-    report: "Callable[[FunctionReport], None] | None"
+    listener: Listener
 
     def run(self, source: str, target: Path, diagnostics: Receiver) -> None:
         module = _load(source)
         # Like IREE's pipeline, this stays out of nested modules.
         functions = [op for op in children(module) if op.name in FUNCTION_OPS]
-
-        def remark(location: object, message: str) -> None:
-            diagnostics(f"{describe_location(location)}: remark: {message}\n")
-
-        self.ours.run(functions, Listener(remark, self.report))
+        self.ours.run(functions, self.listener)
         with target.open("wb") as file:
             module.write_bytecode(file)
 

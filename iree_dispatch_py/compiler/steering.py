@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.pipeline import Step
@@ -20,6 +19,7 @@ INLINE_CONSTANTS_FLAG = "iree-flow-inline-constants-max-byte-length"
 # Forming leaves out what cloning will bring in, so one policy must decide both.
 _OUR_PASSES = {cls.name: cls for cls in (FormDispatchRegions, CloneProducers)}
 _ON_BY_DEFAULT = {"fuse_multi_use_producers"}
+# The pipeline shows only values, so it takes the flag to tell that a default was asked for.
 _FLAG_OF_OPTION = {
     "aggressive": "enable-aggressive-fusion",
     "aggressive_fusion": "enable-aggressive-fusion",
@@ -63,9 +63,10 @@ def our_pass(step: Step, policy: Policy, flags: Flags) -> Pass | None:
     return ours
 
 
-def _was_asked_for(option: str, value: Any, flags: Flags) -> bool:
+def _was_asked_for(option: str, value: object, flags: Flags) -> bool:
     """A mere default of IREE's must not override a default of the policy."""
-    if value != (option in _ON_BY_DEFAULT):
+    default = option in _ON_BY_DEFAULT
+    if value != default:
         return True
     flag = _FLAG_OF_OPTION.get(option)
     return flag is not None and flags.value(f"iree-dispatch-creation-{flag}") is not None

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from iree_dispatch_py.errors import OptionError
@@ -10,6 +10,20 @@ from iree_dispatch_py.passes.base import Pass
 
 _SETTING = re.compile(r"""(?=\S)([^\s=]*)(?:=(?:"([^"]*)"|'([^']*)'|\{([^{}]*)\}|(\S*)))?""")
 _BOOLEANS = {"": True, "true": True, "1": True, "false": False, "0": False}
+
+
+def parse_boolean(text: str) -> bool:
+    """Reads a boolean as LLVM's tools do: an option without a value is on."""
+    if text.lower() not in _BOOLEANS:
+        raise ValueError(text)
+    return _BOOLEANS[text.lower()]
+
+
+_CONVERTERS: dict[type, tuple[Callable[[str], object], str]] = {
+    bool: (parse_boolean, "true or false"),
+    int: (int, "an integer"),
+    str: (str, "a string"),
+}
 
 
 class Option(NamedTuple):
@@ -53,33 +67,19 @@ def split_options(text: str) -> list[tuple[str, str]]:
     return [(name, "".join(value)) for name, *value in _SETTING.findall(text)]
 
 
-def parse_boolean(text: str) -> bool:
-    """Reads a boolean as LLVM's tools do: an option without a value is on."""
-    if text.lower() not in _BOOLEANS:
-        raise ValueError(text)
-    return _BOOLEANS[text.lower()]
-
-
-def unknown_option(pass_name: str, name: str, known: Iterable[str]) -> OptionError:
+def unknown_option(pass_name: str, name: str, known: Collection[str]) -> OptionError:
     hint = did_you_mean(name, known) or f"; its options are: {', '.join(known) or 'none'}"
     return OptionError(f"'{pass_name}' has no option '{name}'{hint}")
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Collection[str]) -> str:
     """The end of a message about a misspelt word, or nothing if no known word is close."""
     import difflib
 
     endings = [name for name in known if name.endswith(f"-{word.lstrip('-')}")]
-    close = endings or difflib.get_close_matches(word, list(known), n=1, cutoff=0.75)
+    close = endings or difflib.get_close_matches(word, known, n=1, cutoff=0.75)
     return f"; did you mean '{close[0]}'?" if close else ""
 
 
 def _without_none(annotation: Any) -> Any:
     return next((arg for arg in get_args(annotation) if arg is not type(None)), annotation)
-
-
-_CONVERTERS: dict[type, tuple[Callable[[str], object], str]] = {
-    bool: (parse_boolean, "true or false"),
-    int: (int, "an integer"),
-    str: (str, "a string"),
-}

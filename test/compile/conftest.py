@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from iree_dispatch_py.cli.compile import main
+
 
 @pytest.fixture(scope="session")
 def inputs():
@@ -46,7 +48,6 @@ def stock(program, cpu):
 @pytest.fixture
 def ours(cpu, tmp_path):
     """The output of `iree-dispatch-compile`; by default under the policy that copies IREE's."""
-    from iree_dispatch_py.cli.compile import main
 
     def run(*arguments):
         output = tmp_path / "output"

@@ -7,9 +7,8 @@ from contextlib import suppress
 
 import pytest
 
+from iree_dispatch_py import CompileError, OptionError, compile_model
 from iree_dispatch_py.cli.compile import main
-from iree_dispatch_py.compiler.driver import compile_model
-from iree_dispatch_py.errors import CompileError, OptionError
 
 
 @pytest.mark.upstream
@@ -53,6 +52,9 @@ class TestFailures:
             (["a.mlir", "--iree-no-such-flag"], "--iree-no-such-flag"),
             (["a.mlir", "--split-input-file"], "--split-input-file is not supported"),
             (["a.mlir", "--policy=clasic"], "clasic"),
+            (["a.mlir", "--polcy=classic"], "unknown flag '--polcy'; did you mean '--policy'?"),
+            (["a.mlir", "--reprot", "r.json"], "did you mean '--report'?"),
+            (["a.mlir", "--explain=maybe"], "--explain takes true or false"),
             (["missing.mlir"], "missing.mlir"),
         ],
     )

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from iree_dispatch_py.compiler.driver import compile_model
-from iree_dispatch_py.fusion.decision import refuse
-from iree_dispatch_py.fusion.iree_3_14 import Iree314
+from iree_dispatch_py import Iree314, compile_model, refuse
 
 pytestmark = pytest.mark.iree("3.12", "3.14")
 
@@ -15,8 +13,7 @@ FLOW = "--compile-to=flow"
 AGGRESSIVE = "--iree-dispatch-creation-enable-aggressive-fusion"
 
 NO_EPILOGUES = """
-from iree_dispatch_py.fusion.classic import Classic
-from iree_dispatch_py.fusion.decision import refuse
+from iree_dispatch_py import Classic, refuse
 
 class NoEpilogues(Classic):
     def decide_consumer(self, use, group):
@@ -33,6 +30,13 @@ def test_transposed_consumer(inputs, policy, expected):
     # Aggressive fusion lifts classic's other objection, that the product has two uses.
     module = compile_model(inputs / "transposed_consumer.mlir", [FLOW, AGGRESSIVE], policy=policy)
     assert dispatch_count(module) == expected
+
+
+@pytest.mark.parametrize("explain", ["true", "false"])
+def test_own_flags_take_llvms_spellings(ours, inputs, capsys, explain):
+    flags = [FLOW, AGGRESSIVE, "-policy=classic", f"--explain={explain}"]
+    assert dispatch_count(ours(inputs / "transposed_consumer.mlir", *flags)) == 2
+    assert ("remark:" in capsys.readouterr().err) == (explain == "true")
 
 
 def test_users_policy(ours, stock, networks, tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from iree_dispatch_py.compiler.driver import compile_model
+from iree_dispatch_py import compile_model
 
 pytestmark = [
     pytest.mark.iree("3.14"),

@@ -5,6 +5,7 @@ import pytest
 from iree_dispatch_py.passes import PASSES
 from iree_dispatch_py.passes.options import options_of
 
+FORM = "iree-dispatch-creation-form-dispatch-regions"
 NESTED = """
 func.func @a() { return }
 module @inner {
@@ -72,6 +73,10 @@ def test_native_flag_nests_implicitly(opt):
         (["--prob"], "unknown flag or pass '--prob'; did you mean '--probe'?"),
         (["--split-input-fil"], "did you mean '--split-input-file'?"),
         (["--split-input-file=maybe"], "takes true or false, not 'maybe'"),
+        (["--aggressive-fusion"], f"write it as in '--{FORM}=aggressive-fusion'"),
+        (["--count=2"], "'count' is an option of a pass; write it as in '--probe=count=2'"),
+        (["-p", "any(probe, fail)"], "column 12: 'fail' is an option of a pass; write it as in"),
+        (["-p", "any(fail)"], "'probe{fail}'"),
         (["--probe=cont=1"], "'probe' has no option 'cont'; did you mean 'count'?"),
         (["--probe=count=x"], "option 'count' of 'probe' takes an integer, not 'x'"),
         (["--probe=fail=2"], "takes true or false, not '2'"),
