@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Operation, Value, bindings_of
+from iree_dispatch_py.bindings.attributes import listed_attributes
 from iree_dispatch_py.bindings.operations import defining_op, has_uses
 from iree_dispatch_py.ops.effects import Effect, effect_by_name
 
@@ -26,13 +27,14 @@ def replace_by_calls(calls: Sequence[Call]) -> None:
 def _create(call: Call) -> Operation:
     region = call.region
     ir = bindings_of(region).ir
-    own = (region.attributes[index] for index in range(len(region.attributes)))
-    attributes = {each.name: each.attr for each in own if each.name != "operandSegmentSizes"}
+    attributes = listed_attributes(region)
+    attributes.pop("operandSegmentSizes", None)
+    attributes["callee"] = ir.FlatSymbolRefAttr.get(call.callee, region.context)
     return ir.Operation.create(
         "func.call",
         results=[result.type for result in region.results],
         operands=call.arguments,
-        attributes=attributes | {"callee": ir.FlatSymbolRefAttr.get(call.callee, region.context)},
+        attributes=attributes,
         loc=region.location,
         ip=ir.InsertionPoint(region),
     )
@@ -42,7 +44,7 @@ def _erase_with_their_sizes(regions: list[Operation]) -> None:
     """A region's operands are its result sizes and its workload, which a call does not need."""
     dead = regions
     while dead:
-        sources = {source: None for op in dead for source in _sources(op)}
+        sources = {source for op in dead for source in _sources(op)}
         for op in dead:
             op.erase()
         dead = [op for op in sources if _is_dead(op)]

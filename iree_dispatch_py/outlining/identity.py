@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.attributes import listed_attributes
 from iree_dispatch_py.bindings.operations import descendants
 
 _MAX_PRINTED_ELEMENTS = 16
@@ -27,4 +28,4 @@ def identity(kernel: Operation) -> Hashable:
     ops = descendants(kernel)
     if not all(kernel.context.is_registered_operation(op.name) for op in ops):
         return object()  # The properties of such an op cannot be listed, so it is like no other.
-    return text, tuple(op.attributes[i].attr for op in ops for i in range(len(op.attributes)))
+    return text, tuple(value for op in ops for value in listed_attributes(op).values())

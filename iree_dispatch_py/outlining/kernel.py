@@ -1,6 +1,6 @@
 """Copies the body of a region into a function of its own."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Block, Operation, Value, bindings_of
 from iree_dispatch_py.bindings.arguments import argument_location
@@ -27,7 +27,7 @@ def build_kernel(region: Operation, scratch: Block) -> Kernel:
     copy = region.clone(at_end).operation
     for block in list(copy.regions[0].blocks):
         block.append_to(function.regions[0])
-        _return_from(block, ir)
+        _return_from(block)
     copy.erase()
     captures = _make_arguments_of_captures(function)
     signature = ir.FunctionType.get(
@@ -37,9 +37,10 @@ def build_kernel(region: Operation, scratch: Block) -> Kernel:
     return Kernel(function, captures)
 
 
-def _return_from(block: Block, ir: Any) -> None:
+def _return_from(block: Block) -> None:
     count = len(block.operations)
     if count and (last := block.operations[count - 1].operation).name == "flow.return":
+        ir = bindings_of(last).ir
         ir.Operation.create(
             "func.return", None, list(last.operands), loc=last.location, ip=ir.InsertionPoint(last)
         )
@@ -48,7 +49,7 @@ def _return_from(block: Block, ir: Any) -> None:
 
 def _make_arguments_of_captures(function: Operation) -> list[Value]:
     inside: set[Value] = set()
-    ops = _in_text_order(function, inside)
+    ops = _in_text_order(function, defined=inside)
     entry = function.regions[0].blocks[0]
     arguments: dict[Value, Value] = {}
     for op in ops:

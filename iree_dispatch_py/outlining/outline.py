@@ -26,8 +26,7 @@ def outline_regions(roots: Sequence[Operation]) -> None:
         function, captures = build_kernel(site.region, scratch.body)
         calls.append(Call(site.region, libraries[site.module].add(function, site), captures))
     for library in libraries.values():
-        for kernel, first_caller in library.kernels:
-            kernel.move_before(first_caller)
+        library.install()
     replace_by_calls(calls)
 
 
@@ -35,8 +34,8 @@ class _Library:
     """The kernels that one module is to get."""
 
     def __init__(self, module: Operation, codec: Codec) -> None:
-        self.codec = codec
-        self.kernels: list[tuple[Operation, Operation]] = []
+        self._codec = codec
+        self._first_callers: dict[Operation, Operation] = {}
         self._names: dict[Hashable, str] = {}
         self._taken = {_symbol_name(op) for op in children(module)}
         self._suffixes = count(1)
@@ -50,13 +49,17 @@ class _Library:
             kernel.erase()
         else:
             name = self._names[key] = self._new_name(kernel, site)
-            kernel.attributes["sym_name"] = self.codec.ir.StringAttr.get(name, self.codec.context)
-            self.kernels.append((kernel, site.function))
+            kernel.attributes["sym_name"] = self._codec.ir.StringAttr.get(name, kernel.context)
+            self._first_callers[kernel] = site.function
         return self._names[key]
+
+    def install(self) -> None:
+        for kernel, caller in self._first_callers.items():
+            kernel.move_before(caller)
 
     def _new_name(self, kernel: Operation, site: Site) -> str:
         caller = _symbol_name(site.function) or site.function.name.partition(".")[2]
-        summary = summarize(read_function(kernel, self.codec))
+        summary = summarize(read_function(kernel, self._codec))
         name = wanted = f"{caller}_dispatch_{site.number}_{summary}".removesuffix("_")
         while name in self._taken:
             name = f"{wanted}_{next(self._suffixes)}"

@@ -9,13 +9,12 @@ from iree_dispatch_py.graph.model import Graph, Node, Use, Value
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.convolution import has_convolution_maps
-from iree_dispatch_py.ops.copying import copy_kind
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import effect
+from iree_dispatch_py.preparation.rearrangements import rearrangements
 
 _FENCE = "builtin.unrealized_conversion_cast"
 _MARK = "iree_dispatch_py.fence"
-_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
 
 
 def place_fences(graph: Graph) -> None:
@@ -43,16 +42,6 @@ def remove_fences(graph: Graph) -> None:
 
 def _rereads_inputs(node: Node) -> bool:
     return bool(node.results) and (is_contraction(node) or has_convolution_maps(node))
-
-
-def rearrangements(use: Use) -> list[Use]:
-    """`use`, then those by the reshapes, transposes and broadcasts before it, which may fuse."""
-    chain = [use]
-    while (producer := chain[-1].value.producer) and (
-        producer.name in _RESHAPES or copy_kind(producer)
-    ):
-        chain.append(producer.operands[0])
-    return chain
 
 
 def _fence(use: Use, mark: dict[str, object]) -> Value:

@@ -8,7 +8,7 @@ from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.copying import copy_kind
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.preparation.fences import rearrangements
+from iree_dispatch_py.preparation.rearrangements import rearrangements
 
 
 def is_worth_generalizing(node: Node) -> bool:

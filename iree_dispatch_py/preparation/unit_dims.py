@@ -15,8 +15,8 @@ def needs_its_unit_loops(node: Node) -> bool:
     for map_, use in zip(describe(node).operand_maps, node.operands, strict=True):
         for index, size in zip(map_.results if map_ else (), use.value.type.shape, strict=False):
             loops = _loops_in(index)
-            left = [ranges[loop] for loop in loops if ranges[loop] != 1]
-            if len(left) == 1 < len(loops) and (size is None or size != left[0]):
+            remaining = [ranges[loop] for loop in loops if ranges[loop] != 1]
+            if len(loops) > 1 and len(remaining) == 1 and (size is None or size != remaining[0]):
                 return True
     return False
 

@@ -11,6 +11,12 @@ SITE = "stream.cmd.dispatch"
 UNIFORM_SEGMENT = 1
 """A site's operands are its workload, its uniform operands, then four lists about resources."""
 
+_FUNCTION_REFERENCES = {
+    "stream.executable.export": "function_ref",
+    "func.call": "callee",
+    "func.constant": "value",
+    "util.call": "callee",
+}
 _SymbolPath: TypeAlias = tuple[str, ...]
 
 
@@ -90,14 +96,6 @@ def _exports_of(executable: Operation, users: dict[_SymbolPath, list[Operation]]
             )
         )
     return exports
-
-
-_FUNCTION_REFERENCES = {
-    "stream.executable.export": "function_ref",
-    "func.call": "callee",
-    "func.constant": "value",
-    "util.call": "callee",
-}
 
 
 def _referenced_function(op: Operation) -> str | None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from iree_dispatch_py.bindings import Location, Operation, Type, Value, bindings_of
+from iree_dispatch_py.bindings import Location, Operation, Type, Value
+from iree_dispatch_py.bindings.operations import defining_op
 from iree_dispatch_py.stream.exports import SITE, Export, operand_arguments, uniform_range
 
 _CONSTANTS = ("arith.constant", "index.constant")
@@ -82,10 +83,8 @@ def _uniform_operands(site: Operation) -> list[Value]:
 
 
 def _defining_constant(value: Value) -> Operation | None:
-    owner = value.owner
-    if isinstance(owner, bindings_of(value).ir.Block):
-        return None
-    return owner.operation if owner.operation.name in _CONSTANTS else None
+    op = defining_op(value)
+    return op if op is not None and op.name in _CONSTANTS else None
 
 
 def _index_beyond_i32(operand_type: Type, constants: list[Operation]) -> Operation | None:

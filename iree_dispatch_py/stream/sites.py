@@ -1,9 +1,13 @@
 """Rewrites dispatch sites to pass their number in place of their constants."""
 
 from iree_dispatch_py.bindings import Operation, Value, bindings_of
+from iree_dispatch_py.bindings.attributes import listed_attributes
 from iree_dispatch_py.stream.builder import Builder
 from iree_dispatch_py.stream.exports import SITE, UNIFORM_SEGMENT, uniform_range
 from iree_dispatch_py.stream.plan import Plan
+
+# Where the stream dialect is not registered, these can only be read by name.
+_PROPERTIES = ("entry_points", "resource_accesses")
 
 
 class SiteRewriter:
@@ -46,10 +50,8 @@ def _replace_operands(site: Operation, moved: set[int], number: Value) -> None:
     sizes = list(site.attributes["operandSegmentSizes"])
     sizes[UNIFORM_SEGMENT] = len(uniform) + 1
 
-    old = site.attributes
-    attributes = {old[i].name: old[i].attr for i in range(len(old))}
-    # An unregistered op's properties are not listed, and can only be read by name.
-    attributes |= {name: old[name] for name in ("entry_points", "resource_accesses")}
+    attributes = listed_attributes(site)
+    attributes |= {name: site.attributes[name] for name in _PROPERTIES}
     attributes["operandSegmentSizes"] = ir.DenseI32ArrayAttr.get(sizes, site.context)
     ir.Operation.create(
         SITE, [], operands, attributes, loc=site.location, ip=ir.InsertionPoint(site)

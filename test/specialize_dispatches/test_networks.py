@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from iree_dispatch_py import SpecializeDispatches
 from iree_dispatch_py.bindings.operations import descendants
-from iree_dispatch_py.passes.specialize_dispatches import SpecializeDispatches
 
 NETWORKS = Path(__file__).parents[2] / "examples" / "networks"
 CPU = [
