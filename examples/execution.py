@@ -1,4 +1,4 @@
-"""Runs a function on upstream MLIR's ExecutionEngine, with its dispatch regions inlined."""
+"""Runs a function on upstream MLIR's ExecutionEngine."""
 
 import ctypes
 from collections.abc import Sequence
@@ -9,8 +9,6 @@ from mlir import ir, runtime
 from mlir.dialects.transform import interpreter
 from mlir.execution_engine import ExecutionEngine
 from mlir.passmanager import PassManager
-
-from iree_dispatch_py.bindings.operations import descendants
 
 # Softmax, pack and unpack have no lowering pass. Copies are linalg.copy, as memref.copy
 # would call a runtime library that the bindings do not ship.
@@ -39,10 +37,11 @@ module attributes {transform.with_named_sequence} {
   }
 }
 """
+# LLVM has no intrinsic for some math ops, such as math.erf: those become calls of libm.
 _TO_LLVM = """builtin.module(
   func.func(convert-linalg-to-loops, llvm-request-c-wrappers),
-  expand-strided-metadata, lower-affine, convert-scf-to-cf, convert-to-llvm,
-  reconcile-unrealized-casts
+  expand-strided-metadata, lower-affine, convert-scf-to-cf,
+  convert-math-to-llvm, convert-math-to-libm, convert-to-llvm, reconcile-unrealized-casts
 )"""
 _C_TYPES: dict[str, Any] = {
     "f32": ctypes.c_float,
@@ -55,24 +54,11 @@ _C_TYPES: dict[str, Any] = {
 }
 
 
-def inline_regions(module: ir.Module) -> None:
-    """Puts the ops of each `flow.dispatch.region` in its place."""
-    for region in descendants(module.operation):
-        if region.name == "flow.dispatch.region":
-            *body, terminator = region.regions[0].blocks[0].operations
-            for op in body:
-                op.move_before(region)
-            for result, value in zip(region.results, terminator.operands, strict=True):
-                result.replace_all_uses_with(value)
-            region.erase()
-
-
 def execute(module: ir.Module, name: str, arguments: Sequence[Any]) -> list[Any]:
     """The results of function `name`, as arrays. It may write to the arrays that it is given."""
     with module.context, ir.Location.unknown():
         lowered = ir.Module.parse(str(module))
         signature = ir.SymbolTable(lowered.operation)[name].type
-        inline_regions(lowered)
         script = ir.Module.parse(_BUFFERIZE)
         interpreter.apply_named_sequence(lowered, script.body.operations[0], script)
         PassManager.parse(_TO_LLVM).run(lowered.operation)

@@ -13,20 +13,15 @@ from pathlib import Path
 import numpy as np
 from execution import execute
 from mlir import ir
-from mlir.passmanager import PassManager
 
 from iree_dispatch_py import DispatchPipeline, OutlineDispatchRegions
 
 TOLERANCE = 1e-4
-# LLVM has no intrinsic for math.erf. The last pass takes only the functions without tensors.
-CALL_LIBM = "builtin.module(convert-math-to-llvm, convert-math-to-libm, convert-func-to-llvm)"
 
 
 def run(module: ir.Module, data: np.lib.npyio.NpzFile) -> np.ndarray:
-    copy = module.operation.clone()
-    PassManager.parse(CALL_LIBM, module.context).run(copy)
     # Each run reads the arrays afresh, since the compiled function may write to them.
-    (result,) = execute(copy, "main", [data[f"arg{i}"] for i in range(len(data.files) - 1)])
+    (result,) = execute(module, "main", [data[f"arg{i}"] for i in range(len(data.files) - 1)])
     return result
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from fuzzing.cases import OPTION_SETS, Case
-from fuzzing.reading import REGION, parse
+from fuzzing.reading import REGION, parse, walk
 from fuzzing.runners import run_ours
 from generator import UPSTREAM, generate
 from generator.inputs import inputs
@@ -11,12 +11,24 @@ from generator.inputs import inputs
 pytestmark = pytest.mark.upstream
 
 
+def with_regions_inlined(text):
+    module = parse(text)
+    for region in [op for op in reversed(walk(module)) if op.name == REGION]:
+        *body, terminator = region.regions[0].blocks[0].operations
+        for op in body:
+            op.move_before(region)
+        for result, value in zip(region.results, terminator.operands, strict=True):
+            result.replace_all_uses_with(value)
+        region.erase()
+    return module
+
+
 def observe(text, program):
     """The results, and what the buffers hold afterwards."""
     from execution import execute
 
     values = inputs(program)
-    results = execute(parse(text), "main", values)
+    results = execute(with_regions_inlined(text), "main", values)
     pairs = zip(program.arguments, values, strict=True)
     return results + [value for argument, value in pairs if "memref" in str(argument.type)]
 
