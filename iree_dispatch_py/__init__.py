@@ -20,7 +20,8 @@ from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.iree_3_14 import Iree314
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.model import Node, Use
-from iree_dispatch_py.ops.description import OpDescription, describe, register_op
+from iree_dispatch_py.ops.description import OpDescription, describe
+from iree_dispatch_py.ops.registration import register_op
 from iree_dispatch_py.passes.clone_producers import CloneProducers
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
 from iree_dispatch_py.passes.outline_dispatch_regions import OutlineDispatchRegions

@@ -1,9 +1,14 @@
-"""Small readers and builders of ops that work on every version of the bindings."""
+"""Small readers of ops and values that work on every version of the bindings."""
 
 from collections.abc import Iterator
 
-from iree_dispatch_py.bindings.package import Attribute, Module, Operation, Value, bindings_of
-from iree_dispatch_py.errors import InvalidIRError
+from iree_dispatch_py.bindings.package import (
+    Attribute,
+    Location,
+    Operation,
+    Value,
+    bindings_of,
+)
 
 _FUNCTIONS = frozenset({"func.func", "util.func", "util.initializer"})
 
@@ -67,16 +72,16 @@ def defining_op(value: Value) -> Operation | None:
     return getattr(value.owner, "operation", None)
 
 
-def verified(target: Module | Operation) -> Operation:
-    """The op behind a module or a view, once MLIR's verifier has passed it."""
-    ir = bindings_of(target).ir
-    if not hasattr(target, "operation"):
-        raise InvalidIRError(f"expected an MLIR module or operation, got {type(target).__name__}")
-    try:
-        target.operation.verify()
-    except ir.MLIRError as error:
-        for diagnostic in error.error_diagnostics:
-            raise InvalidIRError(diagnostic.message, diagnostic.location) from error
-        # The user's own handler has had the diagnostics.
-        raise InvalidIRError("the IR does not verify", target.operation.location) from error
-    return target.operation
+def argument_location(argument: Value) -> Location:
+    """Stands in for `Value.location`, which IREE 3.1 lacks; there it is the parent op's."""
+    return getattr(argument, "location", None) or argument.owner.owner.location
+
+
+def is_splat(constant: Operation) -> bool:
+    ir = bindings_of(constant).ir
+    if isinstance(constant.result.type.element_type, ir.ComplexType):
+        # The bindings have no class for such an attribute. The printer elides all but splats.
+        text = constant.clone(False).get_asm(large_elements_limit=0, use_local_scope=True)
+        return "__elided__" not in text
+    value = constant.attributes["value"]
+    return isinstance(value, ir.DenseElementsAttr) and bool(value.is_splat)

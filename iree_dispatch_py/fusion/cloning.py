@@ -8,6 +8,7 @@ from iree_dispatch_py.fusion.legality import forbid_cloning, forbid_dispatch
 from iree_dispatch_py.fusion.partitioning import running
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph import editing
+from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import walk
 from iree_dispatch_py.ops.effects import Effect, effect, effect_of_op
@@ -49,7 +50,9 @@ def _clone_into_regions(graph: Graph, policy: Policy) -> None:
 def _erase_if_dead(node: Node) -> bool:
     if node.is_erased:
         return True
-    if is_unused(node) and (is_removable(node) or node.graph.codec.is_removable(node.template)):
+    if is_unused(node) and (
+        is_removable(node) or node.graph.codec.native.is_removable(node.template)
+    ):
         editing.erase(node)
         return True
     return False
@@ -60,6 +63,6 @@ def remove_dead_scalar_ops(function: Operation, last_first: bool) -> None:
     ops = descendants(function)
     for op in reversed(ops) if last_first else ops:
         if len(op.results) and not len(op.regions) and not has_uses(op):
-            is_in_body = op.parent.name.startswith(("linalg.", "tensor.", "iree_linalg_ext."))
+            is_in_body = op.parent.name.startswith(HAVE_SCALAR_BODIES)
             if is_in_body and effect_of_op(op) <= Effect.READ:
                 op.erase()

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from iree_dispatch_py.graph.model import Node, Use
-from iree_dispatch_py.ops.description import consumer_map, describe, integers
+from iree_dispatch_py.ops.description import consumer_map, describe
+from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.linalg import MMT4D, UNPACK, has_dynamic_tiles
 from iree_dispatch_py.ops.tensor import reassociation
 from iree_dispatch_py.ops.traits import is_elementwise

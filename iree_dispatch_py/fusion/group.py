@@ -1,11 +1,10 @@
 """Fusion groups, and the record of how a function came to be cut into them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from iree_dispatch_py.fusion.decision import Decision
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use
-from iree_dispatch_py.graph.traversal import topological_order
+from iree_dispatch_py.graph.orders import in_text_order, topological_order
 from iree_dispatch_py.ops.effects import effect
 from iree_dispatch_py.regions.plan import Cluster
 
@@ -59,7 +58,3 @@ class Partition:
     """Why a compute op started no group."""
     refusals: list[Refusal] = field(default_factory=list)
     """Only kept when an explanation is wanted."""
-
-
-def in_text_order(nodes: Iterable[Node]) -> list[Node]:
-    return sorted(nodes, key=lambda node: node.serial)

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 
 from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Group
+from iree_dispatch_py.graph.bodies import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_in_ordered_code, precedes
 from iree_dispatch_py.graph.model import Node, once_per_node
-from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import (
@@ -36,7 +36,7 @@ _REASONS = {
 }
 
 
-def explain(obstacle: Obstacle) -> Decision:
+def refusal_for(obstacle: Obstacle) -> Decision:
     return refuse(*_REASONS[obstacle.problem], obstacle.member, obstacle.witness)
 
 
@@ -110,7 +110,7 @@ class Legality:
         if any(obstacle.problem is not Problem.CYCLE for obstacle in obstacles):
             self.stranded.clear()
         for obstacle in obstacles:
-            member, decision = obstacle.member.serial, explain(obstacle)
+            member, decision = obstacle.member.serial, refusal_for(obstacle)
             if obstacle.problem is Problem.CYCLE:
                 self.stranded[member] = decision
             elif (
@@ -160,7 +160,10 @@ class Legality:
             yield node.graph.nodes[serial], refusal
         if self._trials > _PATIENCE and self._root_moves:
             for use in data_uses(node):
-                yield use.consumer, explain(Obstacle(Problem.DOMINANCE, node, node, use.consumer))
+                yield (
+                    use.consumer,
+                    refusal_for(Obstacle(Problem.DOMINANCE, node, node, use.consumer)),
+                )
 
 
 def _closed_holder(node: Node) -> Node | None:

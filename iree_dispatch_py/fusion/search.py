@@ -7,9 +7,9 @@ from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Group, Partition, Refusal
 from iree_dispatch_py.fusion.legality import Legality
 from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.graph.bodies import outside_scalar_body
 from iree_dispatch_py.graph.dominance import precedes
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use
-from iree_dispatch_py.graph.reader import outside_scalar_body
 from iree_dispatch_py.graph.traversal import data_uses
 from iree_dispatch_py.ops.description import describe
 

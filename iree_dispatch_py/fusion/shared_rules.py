@@ -1,14 +1,16 @@
 """The rules that both policies have. Each policy lists them in its own order."""
 
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
-from iree_dispatch_py.fusion.group import Group, in_text_order
+from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.model import Node, Use
+from iree_dispatch_py.graph.orders import in_text_order
 from iree_dispatch_py.graph.traversal import data_uses, uses_between
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.convolution import is_named_convolution
-from iree_dispatch_py.ops.description import REDUCTION, consumer_map, describe, integers
+from iree_dispatch_py.ops.description import REDUCTION, consumer_map, describe
 from iree_dispatch_py.ops.encoding import SET_ENCODING, UNSET_ENCODING
+from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.linalg import PACK, UNPACK, has_dynamic_tiles
 from iree_dispatch_py.ops.linalg_ext import ATTENTIONS, SCATTER
 

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from iree_dispatch_py.bindings import Attribute
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.errors import TagError
-from iree_dispatch_py.fusion.group import in_text_order
 from iree_dispatch_py.fusion.legality import forbid_dispatch, forbid_leaving_block
 from iree_dispatch_py.graph.model import Graph, Node
-from iree_dispatch_py.graph.traversal import topological_order
+from iree_dispatch_py.graph.orders import in_text_order, topological_order
 from iree_dispatch_py.regions.plan import Cluster
 
 ROOT = "__root_op__"

@@ -9,8 +9,9 @@ from iree_dispatch_py.fusion.loop_maps import LoopMap, Mismatch, follow_loops, o
 from iree_dispatch_py.graph.dominance import ancestor_in_block
 from iree_dispatch_py.graph.model import Node, Use, Value, once_per_node
 from iree_dispatch_py.graph.traversal import in_use_list_order, inputs, producers
-from iree_dispatch_py.ops.description import describe, needs_memory
+from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.shape_aware import REGION
+from iree_dispatch_py.ops.traits import needs_memory
 
 
 class TrackedGroup(Group):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from iree_dispatch_py.bindings import Attribute
-from iree_dispatch_py.bindings.codec import ValueType
+from iree_dispatch_py.bindings.value_types import ValueType
 from iree_dispatch_py.graph.model import CAPTURED, Block, Node, Recipe, Use, Value
 
 SPACING = 1 << 20

@@ -8,9 +8,10 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from iree_dispatch_py import bindings
-from iree_dispatch_py.bindings.codec import Codec, ValueType
+from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import attribute
+from iree_dispatch_py.bindings.value_types import ValueType
 from iree_dispatch_py.errors import InvalidIRError
 
 CAPTURED = -1

@@ -10,47 +10,20 @@ from typing import Any, NamedTuple
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.errors import InvalidIRError
-from iree_dispatch_py.graph.dominance import is_available, number_blocks
+from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES, HOLD_TENSOR_OPS
+from iree_dispatch_py.graph.dominance import is_available
+from iree_dispatch_py.graph.dominator_tree import number_blocks
 from iree_dispatch_py.graph.editing import SPACING
 from iree_dispatch_py.graph.model import CAPTURED, Block, Graph, Node, Use, Value
 from iree_dispatch_py.graph.traversal import inner_nodes, inputs, producers
 
 MAX_NESTING = 256
 
-HOLD_TENSOR_OPS = frozenset(
-    {
-        "affine.for",
-        "affine.if",
-        "affine.parallel",
-        "flow.dispatch.region",
-        "flow.dispatch.workgroups",
-        "iree_linalg_ext.custom_op",
-        "memref.alloca_scope",
-        "scf.execute_region",
-        "scf.for",
-        "scf.forall",
-        "scf.forall.in_parallel",
-        "scf.if",
-        "scf.index_switch",
-        "scf.parallel",
-        "scf.reduce",
-        "scf.while",
-    }
-)
-_HAVE_SCALAR_BODIES = ("linalg.", "tensor.", "iree_linalg_ext.")
-
 
 def read_function(function: bindings.Operation, codec: Codec) -> Graph:
     graph = Graph(function, codec)
     _Reader(graph).read()
     return graph
-
-
-def outside_scalar_body(node: Node) -> Node:
-    """`node`, or the op in whose scalar body it is."""
-    while (parent := node.block.parent) is not None and parent.name not in HOLD_TENSOR_OPS:
-        node = parent
-    return node
 
 
 def _is_ordered(block: Block) -> bool:
@@ -85,7 +58,7 @@ class _Reader:
         # A tensor.dim is simplified wherever it is, so it needs a node even in a scalar body.
         measuring = {self.holder_of(u.op): None for u in inner_uses if u.op.name == "tensor.dim"}
         for holder in measuring:
-            if holder.name.startswith(_HAVE_SCALAR_BODIES):
+            if holder.name.startswith(HAVE_SCALAR_BODIES):
                 holder.regions = [self.read_region(r, holder, 1) for r in holder.op.regions]
         captures: dict[Node, list[Use]] = defaultdict(list)
         for value, op, index in inner_uses + self.link():

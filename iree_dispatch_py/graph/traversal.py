@@ -1,8 +1,6 @@
-"""Walks and orders over a graph. Where the order shows in the output, it is MLIR's own."""
+"""Finds what a node holds and reads, and who reads it."""
 
-import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.graph.dominance import is_within
@@ -98,65 +96,5 @@ def _sorted_captures(node: Node) -> Sequence[Use]:
     return sorted(node.captures, key=lambda use: ranks[use.original.handle])
 
 
-def backward_slice(
-    starts: Iterable[Node], follow: Callable[[Node], Iterable[Node]]
-) -> Iterator[Node]:
-    """`starts` and all that `follow` leads to from them, each after those that it leads to."""
-    seen = set()
-    for start in starts:
-        if start in seen:
-            continue
-        seen.add(start)
-        stack = [(start, iter(follow(start)))]
-        while stack:
-            node, remaining = stack[-1]
-            child = next((each for each in remaining if each not in seen), None)
-            if child is None:
-                stack.pop()
-                yield node
-            else:
-                seen.add(child)
-                stack.append((child, iter(follow(child))))
-
-
 def producers(uses: Iterable[Use]) -> Iterator[Node]:
     return (use.value.producer for use in uses if use.value.producer is not None)
-
-
-def topological_order(nodes: Iterable[Node]) -> list[Node]:
-    """The order that MLIR's `computeTopologicalSorting` gives, without its quadratic time.
-
-    That function sweeps the list again and again, and swaps each op that is ready with the first
-    that is not. Here a sweep visits only the ready ones.
-    """
-    order = list(nodes)
-    if all(a.block is b.block and a.position < b.position for a, b in pairwise(order)):
-        return order
-    place = {node: index for index, node in enumerate(order)}
-    dependents: dict[Node, list[Node]] = {node: [] for node in order}
-    waiting = dict.fromkeys(order, 0)
-    for node in order:
-        for use in inputs(node):
-            if use.value.producer in place:
-                dependents[use.producer].append(node)
-                waiting[node] += 1
-    next_sweep = [node for node in order if not waiting[node]]
-    done = 0
-    while next_sweep:
-        sweep = sorted(place[node] for node in next_sweep)
-        next_sweep = []
-        while sweep:
-            index = heapq.heappop(sweep)
-            node, displaced = order[index], order[done]
-            order[done], order[index] = node, displaced
-            place[displaced], place[node] = index, done
-            done += 1
-            for dependent in dependents[node]:
-                waiting[dependent] -= 1
-                if waiting[dependent]:
-                    continue
-                if place[dependent] > index:
-                    heapq.heappush(sweep, place[dependent])
-                else:
-                    next_sweep.append(dependent)
-    return order

@@ -4,18 +4,15 @@ from collections.abc import Sequence
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import (
-    OPAQUE,
-    PARALLEL,
-    REDUCTION,
-    OpDescription,
-    describes,
+from iree_dispatch_py.ops.description import OPAQUE, OpDescription, describes
+from iree_dispatch_py.ops.fields import integer, integers
+from iree_dispatch_py.ops.parts import (
+    declared_iterators,
     identity_on,
-    integer,
-    integers,
     iterators,
     tiling_only,
     trailing_inits,
+    without_dims,
 )
 from iree_dispatch_py.ops.sizes import Size, sizes_like, sizes_rule
 
@@ -23,12 +20,6 @@ PACK = frozenset({"linalg.pack", "tensor.pack"})
 UNPACK = frozenset({"linalg.unpack", "tensor.unpack"})
 MMT4D = frozenset({"linalg.mmt4d", "linalg.batch_mmt4d"})
 NAMED_CONVOLUTIONS = ("linalg.conv_", "linalg.depthwise_conv_", "linalg.pooling_")
-
-
-def declared_iterators(node: Node) -> tuple[str, ...]:
-    # The enum has no Python class without the dialect's module, which is slow to import.
-    kinds = node.required_attribute("iterator_types")
-    return tuple(PARALLEL if PARALLEL in str(kind) else REDUCTION for kind in kinds)
 
 
 @describes("linalg.generic")
@@ -87,10 +78,6 @@ def _structured(node: Node, maps: Sequence[IndexingMap]) -> OpDescription:
         inits=trailing_inits(node),
         generic=False,
     )
-
-
-def without_dims(loops: int, dropped: Sequence[int]) -> IndexingMap:
-    return IndexingMap(loops, tuple(loop for loop in range(loops) if loop not in dropped))
 
 
 @describes("linalg.reduce")

@@ -5,18 +5,16 @@ from dataclasses import replace
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import (
-    OpDescription,
-    describes,
+from iree_dispatch_py.ops.description import OpDescription, describes, init_of
+from iree_dispatch_py.ops.fields import integer, integers
+from iree_dispatch_py.ops.parts import (
+    declared_iterators,
     identity_on,
-    init_of,
-    integer,
-    integers,
     iterators,
     tiling_only,
     trailing_inits,
+    without_dims,
 )
-from iree_dispatch_py.ops.linalg import declared_iterators, without_dims
 from iree_dispatch_py.ops.sizes import Size, sizes_like, sizes_rule
 
 ATTENTION = "iree_linalg_ext.attention"

@@ -1,8 +1,15 @@
 """IREE's ops that carry their results' sizes as operands, or tie a result to an operand."""
 
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import MALFORMED, describe, init_of, malformed
-from iree_dispatch_py.ops.sizes import SIZE_RULES, mixed_sizes, operand_values, segment_start
+from iree_dispatch_py.ops.description import describe, init_of
+from iree_dispatch_py.ops.fields import (
+    MALFORMED,
+    malformed,
+    mixed_sizes,
+    operand_values,
+    segment_start,
+)
+from iree_dispatch_py.ops.sizes import SIZE_RULES
 
 REGION = "flow.dispatch.region"
 

@@ -45,18 +45,3 @@ def sizes_rule(*names: str) -> Callable[[SizeRule], SizeRule]:
 
 def sizes_like(tensor: Value, result: Value) -> list[Size]:
     return [DimOf(tensor, dim) for dim in result.type.dynamic_dims]
-
-
-def operand_values(node: Node, start: int, count: int) -> list[Value]:
-    return [use.value for use in node.operands[start : start + count]]
-
-
-def mixed_sizes(node: Node, name: str, start: int) -> list[int | Value]:
-    """The attribute `name`, with its dynamic entries taken from the operands from `start` on."""
-    dynamic = node.graph.codec.ir.ShapedType.get_dynamic_size()
-    operands = iter(node.operands[start:])
-    return [next(operands).value if n == dynamic else n for n in node.required_attribute(name)]
-
-
-def segment_start(node: Node, segment: int) -> int:
-    return sum(list(node.required_attribute("operandSegmentSizes"))[:segment])

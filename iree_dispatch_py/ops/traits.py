@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap
-from iree_dispatch_py.bindings.operations import children, defining_op
+from iree_dispatch_py.bindings.operations import children, defining_op, is_splat
 from iree_dispatch_py.graph.model import Node, Value, once_per_node
 from iree_dispatch_py.ops.description import describe, loop_ranges
 
@@ -123,7 +123,7 @@ def is_small_constant(node: Node, max_bytes: int) -> bool:
     type_ = node.results[0].type
     if not type_.rank or (type_.bits is not None and type_.bits // 8 <= max_bytes):
         return True
-    return node.graph.codec.is_splat(node.template)
+    return is_splat(node.template)
 
 
 def is_scalar_arithmetic(node: Node) -> bool:
@@ -150,3 +150,10 @@ def _by_signature(compute: Callable[[Node], int], node: Node) -> int:
     if known is None:
         known = memo[key] = compute(node)
     return known
+
+
+def needs_memory(value: Value) -> bool:
+    """Whether a dispatch that reads `value` is handed a buffer, rather than making it itself."""
+    producer = value.producer
+    is_made_inside = producer is not None and producer.name in ("linalg.fill", "tensor.empty")
+    return value.type.is_tensor and not is_made_inside

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Block, Operation, Value, bindings_of
-from iree_dispatch_py.bindings.arguments import argument_location
-from iree_dispatch_py.bindings.operations import defining_op
+from iree_dispatch_py.bindings.operations import argument_location, defining_op
 
 
 class Kernel(NamedTuple):

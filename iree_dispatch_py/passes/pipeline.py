@@ -19,18 +19,15 @@ class DispatchPipeline(DecidingPass):
 
     name: ClassVar[str] = "iree-dispatch-py-pipeline"
 
-    def run(self, targets: Sequence[Operation], listener: Listener) -> None:
+    def run_with(self, codec: Codec, functions: Sequence[Operation], listener: Listener) -> None:
         from iree_dispatch_py.preparation.leftovers import remove_leftovers
         from iree_dispatch_py.preparation.prepare import prepare
         from iree_dispatch_py.preparation.rollback import restoring_on_failure
 
-        if not targets:
-            return
-        codec = Codec(targets[0].context)
-        with restoring_on_failure(targets):
-            for function in targets:
+        with restoring_on_failure(functions):
+            for function in functions:
                 prepare(function, codec)
-            FormDispatchRegions(policy=self.chosen_policy).run(targets, listener)
-            CloneProducers(policy=self.chosen_policy).run(targets, listener)
-            for function in targets:
+            FormDispatchRegions(policy=self.chosen_policy).run(functions, listener)
+            CloneProducers(policy=self.chosen_policy).run(functions, listener)
+            for function in functions:
                 remove_leftovers(read_function(function, codec))

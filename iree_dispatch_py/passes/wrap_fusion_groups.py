@@ -7,7 +7,7 @@ from typing import ClassVar
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.errors import TagError
-from iree_dispatch_py.fusion.legality import explain
+from iree_dispatch_py.fusion.legality import refusal_for
 from iree_dispatch_py.fusion.partitioning import read_checked
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.fusion.tags import read_tags, remove_tags
@@ -40,7 +40,7 @@ class WrapFusionGroups(PolicyPass):
             if not obstacles:
                 return graph
         obstacle = obstacles[0]
-        message = f"cannot wrap the group of {obstacle.root:at}: {explain(obstacle).reason}"
+        message = f"cannot wrap the group of {obstacle.root:at}: {refusal_for(obstacle).reason}"
         # A user in the region's own block would have been moved down, but for a cycle.
         is_near = ancestor_in_block((obstacle.root.parent or obstacle.root).block, obstacle.witness)
         if obstacle.problem is Problem.CYCLE or (obstacle.problem is Problem.DOMINANCE and is_near):

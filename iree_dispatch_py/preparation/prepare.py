@@ -28,7 +28,7 @@ def prepare(function: Operation, codec: Codec) -> None:
 
 
 def _run_passes(function: Operation, codec: Codec) -> None:
-    codec.run_native(_BEFORE, function)
+    codec.native.run(_BEFORE, function)
     graph = read_checked(function, codec)
     named = list(filter(is_worth_generalizing, graph.nodes))
     may_fold_unit_dims = not any(map(needs_its_unit_loops, graph.nodes))
@@ -37,7 +37,7 @@ def _run_passes(function: Operation, codec: Codec) -> None:
         generalize(node)
     # Folding leaves reshapes between ops. Fusion moves them away, so it comes second.
     if may_fold_unit_dims:
-        codec.run_native(_FOLD_UNIT_DIMS, function)
-    codec.run_native(_FUSE, function)
+        codec.native.run(_FOLD_UNIT_DIMS, function)
+    codec.native.run(_FUSE, function)
     remove_fences(read_function(function, codec))
-    codec.run_native(_CLEAN_UP, function)
+    codec.native.run(_CLEAN_UP, function)

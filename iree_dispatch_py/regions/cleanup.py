@@ -6,8 +6,8 @@ from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import inputs, producers, walk
 from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.ops.fields import segment_start
 from iree_dispatch_py.ops.shape_aware import REGION, carried_sizes
-from iree_dispatch_py.ops.sizes import segment_start
 from iree_dispatch_py.regions.region import NewRegion
 
 _MAY_HAVE_NO_RESULTS = (REGION, "linalg.generic")

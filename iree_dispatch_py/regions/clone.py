@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Node, Use, Value
+from iree_dispatch_py.graph.orders import postorder, topological_order
 from iree_dispatch_py.graph.traversal import (
-    backward_slice,
     captured_by_first_region,
     captured_uses_in_order,
     inputs,
     producers,
-    topological_order,
     walk,
 )
 from iree_dispatch_py.ops.description import describe
@@ -63,7 +62,7 @@ def _kept_outside(region: Node, is_clonable: Callable[[Node], bool], modern: boo
         def sources(node: Node) -> Iterator[Node]:
             return filter(is_clonable, producers(inputs(node)))
 
-        for node in backward_slice(filter(is_clonable, producers(updated)), sources):
+        for node in postorder(filter(is_clonable, producers(updated)), sources):
             if node.name not in _HOLD_NO_DATA:
                 kept.update(result for result in node.results if result.type.is_tensor)
     return kept

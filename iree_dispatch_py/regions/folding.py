@@ -3,9 +3,10 @@
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.bindings.operations import children
+from iree_dispatch_py.graph.bodies import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_reachable
 from iree_dispatch_py.graph.model import Graph
-from iree_dispatch_py.graph.reader import HOLD_TENSOR_OPS, read_function
+from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.ops.effects import Effect, effect
 from iree_dispatch_py.ops.shape_aware import REGION
@@ -37,7 +38,7 @@ def _fold(function: Operation, codec: Codec) -> None:
     """Alternates MLIR's pass with the two rewrites of regions, which that pass lacks."""
     is_opaque = not codec.context.is_registered_operation(REGION)
     while True:
-        codec.run_on_function("resolve-ranked-shaped-type-result-dims", function)
+        codec.native.run_on_function("resolve-ranked-shaped-type-result-dims", function)
         regions = _regions_in(function)
         changed = is_opaque and _hoist_constants(regions, function)
         if any(_may_simplify(region, is_opaque) for region in regions):

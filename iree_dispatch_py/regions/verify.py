@@ -4,7 +4,7 @@ from iree_dispatch_py.errors import InvalidIRError
 from iree_dispatch_py.graph.dominance import is_available
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import inner_nodes
-from iree_dispatch_py.ops.description import integers
+from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.shape_aware import REGION
 
 

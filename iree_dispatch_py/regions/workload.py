@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node, Value
-from iree_dispatch_py.graph.traversal import backward_slice, producers
+from iree_dispatch_py.graph.orders import postorder
+from iree_dispatch_py.graph.traversal import producers
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.sizes import Affine, DimOf
 from iree_dispatch_py.regions.arithmetic import Arithmetic
@@ -25,7 +26,7 @@ def has_data_dependent_shape(root: Node) -> bool:
     if root.name != "linalg.generic" or not describe(root).is_parallel:
         return False
     inits = [root.operands[index] for index in describe(root).inits]
-    sources = backward_slice(_shape_ops(producers(inits)), _shape_sources)
+    sources = postorder(_shape_ops(producers(inits)), _shape_sources)
     return any(node.name == "tensor.extract" for node in sources)
 
 

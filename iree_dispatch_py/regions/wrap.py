@@ -5,12 +5,8 @@ from collections.abc import Iterator, Sequence
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.dominance import ancestor_in_block, is_within, precedes
 from iree_dispatch_py.graph.model import Graph, Node, Value
-from iree_dispatch_py.graph.traversal import (
-    backward_slice,
-    captured_uses_in_order,
-    inputs,
-    producers,
-)
+from iree_dispatch_py.graph.orders import postorder
+from iree_dispatch_py.graph.traversal import captured_uses_in_order, inputs, producers
 from iree_dispatch_py.regions.cleanup import remove_dead_ops, remove_unused_arithmetic
 from iree_dispatch_py.regions.dimensions import Dimensions
 from iree_dispatch_py.regions.plan import Cluster, Obstacle, Problem
@@ -147,7 +143,7 @@ class Wrapper:
         direct = producers([*member.operands, *captured_uses_in_order(member)])
         starts = [node for node in direct if node is not region and not precedes(node, region)]
         needed = []
-        for node in backward_slice(starts, late_inputs):
+        for node in postorder(starts, late_inputs):
             if region in late_inputs(node):
                 witness = self.moves.original(node)
                 self.obstacles.append(Obstacle(Problem.CYCLE, member, root, witness))

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import attribute
 from iree_dispatch_py.fusion.decision import Decision
-from iree_dispatch_py.fusion.group import in_text_order
 from iree_dispatch_py.fusion.partitioning import Outcome, running
 from iree_dispatch_py.fusion.policies import policy_name
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.model import Node, Value, once_per_node
+from iree_dispatch_py.graph.orders import in_text_order
 from iree_dispatch_py.graph.traversal import data_uses, inputs
-from iree_dispatch_py.ops.description import needs_memory
+from iree_dispatch_py.ops.traits import needs_memory
 from iree_dispatch_py.report.excerpt import print_as_function
 from iree_dispatch_py.report.hints import Hints
 from iree_dispatch_py.report.model import (

@@ -2,8 +2,8 @@
 
 from iree_dispatch_py.fusion.decision import accept
 from iree_dispatch_py.fusion.group import Partition
+from iree_dispatch_py.graph.bodies import outside_scalar_body
 from iree_dispatch_py.graph.model import Node, Use
-from iree_dispatch_py.graph.reader import outside_scalar_body
 from iree_dispatch_py.ops.shape_aware import REGION
 
 EXISTING = accept("existing-region", "the input already has this dispatch, which is not changed")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Partition, Refusal
 from iree_dispatch_py.graph.model import Node, Use, Value
-from iree_dispatch_py.graph.traversal import backward_slice, data_uses
+from iree_dispatch_py.graph.orders import postorder
+from iree_dispatch_py.graph.traversal import data_uses
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.report.placement import EXISTING, Placement
 
@@ -70,7 +71,7 @@ class SplitFinder:
         start = Placement.reader(use)
         if start in self.number_of:
             return {_Route(start, None): ()}
-        for node in backward_slice(self._unrouted([use]), lambda n: self._unrouted(data_uses(n))):
+        for node in postorder(self._unrouted([use]), lambda n: self._unrouted(data_uses(n))):
             self._routes[node] = self._routes_through(node)
         return self._routes.get(start, {})
 

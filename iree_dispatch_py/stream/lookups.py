@@ -3,8 +3,7 @@
 from functools import cache
 
 from iree_dispatch_py.bindings import Location, Operation, Type, Value, bindings_of
-from iree_dispatch_py.bindings.arguments import argument_location
-from iree_dispatch_py.bindings.operations import attribute
+from iree_dispatch_py.bindings.operations import argument_location, attribute
 from iree_dispatch_py.stream.builder import Builder
 from iree_dispatch_py.stream.plan import Column, Plan
 

@@ -7,8 +7,8 @@ import pytest
 
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.graph.dominance import dominates, is_available, precedes
+from iree_dispatch_py.graph.orders import topological_order
 from iree_dispatch_py.graph.reader import read_function
-from iree_dispatch_py.graph.traversal import topological_order
 
 SEEDS = range(200)
 

@@ -1,0 +1,75 @@
+"""Runs MLIR's own passes: for their effect, or to learn what the bindings have no call for."""
+
+from typing import Any
+
+from iree_dispatch_py.bindings.package import (
+    Attribute,
+    Block,
+    Context,
+    Module,
+    Operation,
+    bindings_of,
+)
+
+
+class NativeRunner:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._bindings = bindings_of(context)
+        self._managers: dict[str, Any] = {}
+
+    def run(self, passes: str, op: Operation) -> None:
+        """`passes` is a pipeline without its anchor. Nothing is verified afterwards."""
+        if passes not in self._managers:
+            manager = self._bindings.passmanager.PassManager.parse(f"any({passes})", self._context)
+            manager.enable_verifier(False)
+            self._managers[passes] = manager
+        self._managers[passes].run(op)
+
+    def run_on_function(self, passes: str, function: Operation) -> None:
+        """A pass cannot run on an unregistered op, so such a function lends its body to another."""
+        if self._context.is_registered_operation(function.name):
+            self.run(passes, function)
+            return
+        scratch = self._scratch()
+        _move_blocks(function, _function_in(scratch))
+        try:
+            self.run(f"func.func({passes})", scratch.operation)
+        finally:
+            _move_blocks(_function_in(scratch), function)
+
+    def simplify_map(self, map_attribute: Attribute) -> Attribute:
+        """Stands in for `simplifyAffineMap`, by way of a pass that calls it on every attribute."""
+        scratch = self._scratch()
+        _function_in(scratch).attributes["map"] = map_attribute
+        self.run("func.func(affine-simplify-structures)", scratch.operation)
+        return _function_in(scratch).attributes["map"]
+
+    def is_removable(self, op: Operation) -> bool:
+        """Stands in for `wouldOpBeTriviallyDead`: does `cse` delete an unused copy of `op`?"""
+        if len(op.regions) or not self._context.is_registered_operation(op.name):
+            return False
+        scratch = self._scratch(body="{ return }")
+        op.clone(self._bindings.ir.InsertionPoint.at_block_begin(_entry_block(scratch)))
+        self.run("cse", scratch.operation)
+        survivors = list(_entry_block(scratch).operations)[:-1]
+        for survivor in survivors:
+            survivor.erase()
+        return not survivors
+
+    def _scratch(self, body: str = "") -> Module:
+        return self._bindings.ir.Module.parse(f"func.func private @scratch() {body}", self._context)
+
+
+def _function_in(scratch: Module) -> Operation:
+    """Looked up anew each time: on IREE 3.1 a pass invalidates the handles inside its target."""
+    return scratch.body.operations[0]
+
+
+def _entry_block(scratch: Module) -> Block:
+    return _function_in(scratch).regions[0].blocks[0]
+
+
+def _move_blocks(source: Operation, target: Operation) -> None:
+    for block in list(source.regions[0].blocks):
+        block.append_to(target.regions[0])
