@@ -51,6 +51,11 @@ class Workspace:
     def tool(self, bindings, flags=""):
         return f"{self.program(bindings, 'iree-dispatch-opt')} {flags}".strip()
 
+    def script(self, environment, name, folder, *flags):
+        """Runs another of these tools on the files of a shared folder."""
+        arguments = [Path(__file__).with_name(name), *flags, *mlir_files(self.shared / folder)]
+        return f"{self.program(environment, 'python')} {' '.join(map(quote, arguments))}"
+
     def filecheck(self):
         upstream = self.environments / "upstream"
         return quote(next(upstream.glob("lib/*/site-packages/llvm/bin/FileCheck")))
@@ -134,27 +139,31 @@ def validity_checks(workspace):
 
 
 def soundness_checks(workspace):
-    script = quote(Path(__file__).with_name("fuzz.py"))
-    files = " ".join(map(quote, mlir_files(workspace.shared / "hard-cases")))
     for release in ("iree-3.1", "iree-3.14"):
-        command = f"{workspace.program(release, 'python')} {script} --passes form+clone {files}"
+        command = workspace.script(release, "fuzz.py", "hard-cases", "--passes=form+clone")
         yield Check(f"hard cases are sound, beside {release}", command)
 
 
 def specialization_checks(workspace):
-    script = quote(Path(__file__).with_name("compare_specialization.py"))
     for release in ("3.1", "3.14"):
-        files = " ".join(map(quote, mlir_files(workspace.shared / "corpus" / f"stream-{release}")))
-        command = f"{workspace.program(f'iree-{release}', 'python')} {script} {files}"
-        yield Check(f"specialization: corpus/stream-{release}", command)
+        folder = f"corpus/stream-{release}"
+        command = workspace.script(f"iree-{release}", "compare_specialization.py", folder)
+        yield Check(f"specialization: {folder}", command)
 
 
 def explanation_checks(workspace):
-    script = quote(Path(__file__).with_name("check_splits.py"))
     for name in ("upstream", "iree-3.1", "iree-3.14"):
-        files = " ".join(map(quote, mlir_files(workspace.shared / "corpus" / name)))
-        command = f"{workspace.program(name, 'python')} {script} {files}"
+        command = workspace.script(name, "check_splits.py", f"corpus/{name}")
         yield Check(f"every split is explained: corpus/{name}", command)
+
+
+def all_checks(workspace):
+    yield from iree_test_checks(workspace)
+    yield from validity_checks(workspace)
+    yield from parity_checks(workspace)
+    yield from soundness_checks(workspace)
+    yield from specialization_checks(workspace)
+    yield from explanation_checks(workspace)
 
 
 def run(check):
@@ -199,13 +208,7 @@ def main():
     if not (args.environments / "upstream").is_dir():
         parser.error(f"no environments in {args.environments}; `nox -s conformance` builds them")
     workspace = Workspace(args.shared.absolute(), args.environments.absolute())
-    checks = [*iree_test_checks(workspace), *validity_checks(workspace), *parity_checks(workspace)]
-    checks += [
-        *soundness_checks(workspace),
-        *specialization_checks(workspace),
-        *explanation_checks(workspace),
-    ]
-    chosen = [check for check in checks if re.search(args.k, check.name)]
+    chosen = [check for check in all_checks(workspace) if re.search(args.k, check.name)]
     if not chosen:
         parser.error(f"no check matches '{args.k}'")
     return 1 if run_all(chosen) else 0
