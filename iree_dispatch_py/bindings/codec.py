@@ -28,6 +28,8 @@ class Codec:
         self.ir = bindings_of(context).ir
         self.native = NativeRunner(context)
         self._types: dict[Type, ValueType] = {}
+        self.has_memrefs = False
+        """Whether any type read so far is a memref. Most programs have none."""
         self._maps: dict[Attribute, IndexingMap] = {}
         self._simplified: dict[IndexingMap, IndexingMap] = {}
         self._segments: dict[tuple[int, ...], Attribute] = {}
@@ -50,6 +52,7 @@ class Codec:
         known = self._types.get(handle)
         if known is None:
             known = self._types[handle] = read_type(self.ir, handle)
+            self.has_memrefs |= known.is_memref
         return known
 
     @cached_property

@@ -85,3 +85,13 @@ def is_splat(constant: Operation) -> bool:
         return "__elided__" not in text
     value = constant.attributes["value"]
     return isinstance(value, ir.DenseElementsAttr) and bool(value.is_splat)
+
+
+def listed_attributes(op: Operation) -> dict[str, Attribute]:
+    """Stands in for `OpAttributeMap.items`, which IREE 3.1 lacks.
+
+    No bindings list the `<{...}>` properties of an unregistered op.
+    """
+    attributes = op.attributes
+    named = (attributes[index] for index in range(len(attributes)))
+    return {each.name: each.attr for each in named}

@@ -11,12 +11,18 @@ MAX_BRACKETS = 512
 
 _PAIRS = (b"{}", b"()", b"[]", b"<>")
 _NOT_BRACKETS = bytes(set(range(256)).difference(*_PAIRS))
-_IGNORED = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"|//[^\n\r]*+|->|<='
+_STRING_AND_COMMENT = (rb'"[^"\\\n\r]*+(?:\\.[^"\\\n\r]*+)*+"', rb"//[^\n\r]*+")
+_OPERATORS = (b"->", b"<=")
 
 
 def depth_bound(text: Buffer) -> int:
     """At least the depth of each kind of bracket, found without a Python loop over the text."""
-    brackets = re.sub(_IGNORED, b"", text).translate(None, _NOT_BRACKETS)
+    # One at a time: `re` is several times quicker on a pattern that starts with a literal.
+    for pattern in _STRING_AND_COMMENT:
+        text = re.sub(pattern, b" ", text)
+    for operator in _OPERATORS:
+        text = bytes(text).replace(operator, b"  ")
+    brackets = bytes(text).translate(None, _NOT_BRACKETS)
     return max(_peel(brackets, pair) for pair in _PAIRS)
 
 
@@ -33,7 +39,7 @@ def first_bracket_too_deep(text: Buffer) -> int | None:
     """The offset of the bracket that passes the limit."""
     depths = dict.fromkeys(b"{([<", 0)
     openers = {pair[1]: pair[0] for pair in _PAIRS}
-    for token in re.finditer(_IGNORED + rb"|[][{}()<>]", text):
+    for token in re.finditer(b"|".join([*_STRING_AND_COMMENT, *_OPERATORS, rb"[][{}()<>]"]), text):
         first = text[token.start()]
         if first in openers:
             depths[openers[first]] = max(0, depths[openers[first]] - 1)

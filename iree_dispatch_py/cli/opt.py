@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from iree_dispatch_py.report.model import FunctionReport
 
 _LARGE_INPUT = 32 << 20
+_kept_until_exit: list[Operation | None] = []
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -65,7 +66,9 @@ def _run(argv: Sequence[str], *, owns_process: bool) -> None:
     if reports is not None and not any(isinstance(pass_, DecidingPass) for pass_ in ours):
         steps.append(PythonStep(pass_=DecideOnly(policy=chosen_policy(args)), anchors=()))
     runner = Runner(steps, args, timer)
-    _process_input(bindings, runner, reports)
+    module = _process_input(bindings, runner, reports)
+    if owns_process:
+        _kept_until_exit.append(module)
     if args.mlir_timing:
         print(timer.table(), file=sys.stderr)
 
@@ -91,7 +94,8 @@ def _plan(args: argparse.Namespace, bindings: Bindings) -> list[Step]:
 
 def _process_input(
     bindings: Bindings, runner: Runner, reports: "list[FunctionReport] | None"
-) -> None:
+) -> Operation | None:
+    """Returns the last module, for a caller that would rather not wait for it to be freed."""
     args = runner.args
     source = read_source(args.input)
     failed = False
@@ -112,6 +116,7 @@ def _process_input(
             reporting.deliver(args, reports)
         if failed:
             raise ReportedError
+    return module
 
 
 def _write(module: Operation, output: BinaryIO, args: argparse.Namespace, source: Source) -> None:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
 from iree_dispatch_py.fusion.group import Group
-from iree_dispatch_py.fusion.policy import Rule
+from iree_dispatch_py.fusion.rule_list import Rule, matches
 from iree_dispatch_py.fusion.shared_rules import SharedRules, has_several_users
 from iree_dispatch_py.graph.dominance import dominates
 from iree_dispatch_py.graph.model import Node, Use, once_per_node
@@ -25,6 +25,7 @@ class Classic(SharedRules):
     """The policy `classic`."""
 
     modern: ClassVar[bool] = False
+    _maps_unknown = (ONLINE_ATTENTION, SET_ENCODING, UNSET_ENCODING)
 
     def consumer_rules(self) -> Sequence[Rule]:
         return (
@@ -101,9 +102,8 @@ class Classic(SharedRules):
             return refuse("larger-iteration-space", "the loop ranges of a custom_op are not known")
         return super().larger_iteration_space(use, group)
 
+    @matches(producer=MMT4D)
     def mmt4d_epilogue(self, use: Use, group: Group) -> Decision | None:
-        if use.producer.name not in MMT4D:
-            return None
         return refuse("mmt4d-epilogue", "back ends cannot tile {} with a consumer", use.producer)
 
     def incompatible_maps(self, use: Use, group: Group) -> Decision | None:
@@ -114,10 +114,9 @@ class Classic(SharedRules):
                 read = None  # IREE only gives a softmax a map for its input.
             fault = _misfit(use.producer, written, group) or _misfit(use.consumer, read, group)
             if fault:
-                reason = "{0} writes it through {1} and {2} reads it through {3}: " + fault
+                reason = "{} writes it through {} and {} reads it through {}: {}"
                 maps = use.producer, written or "no map", use.consumer, read or "no map"
-                outer = describe(group.founder).outer_parallel_loops
-                return refuse("incompatible-maps", reason, *maps, group.founder, outer)
+                return refuse("incompatible-maps", reason, *maps, fault)
         return None
 
     def _layout_mismatch(self, use: Use, group: Group) -> Decision | None:
@@ -127,18 +126,12 @@ class Classic(SharedRules):
         reason = "{} writes it through {}, which does not follow the outer parallel loops of {}"
         return refuse("pack-consumer", reason, use.producer, written, group.founder)
 
-    def _has_maps(self, node: Node) -> bool:
-        return describe(node).fusable and node.name not in _GAINED_MAPS_LATER
-
     def _is_convolution(self, node: Node) -> bool:
         return is_named_convolution(node)
 
     def _fuses_pad_with_producer(self, pad: Node) -> bool:
         # A pad and a set_encoding later become one pack.
         return self.fuse_pad_with_producers or _feeds_an_encoding(pad)
-
-
-_GAINED_MAPS_LATER = (ONLINE_ATTENTION, SET_ENCODING, UNSET_ENCODING)
 
 
 @once_per_node
@@ -157,16 +150,16 @@ def _first_user(producer: Node) -> Node | None:
 
 
 def _misfit(node: Node, map_: IndexingMap | None, group: Group) -> str | None:
-    """What keeps an access from following the founder's loops, as the end of a reason."""
+    """What keeps an access from following the founder's loops."""
     own, founder = describe(node), describe(group.founder)
-    outer = founder.outer_parallel_loops
+    outer, name = founder.outer_parallel_loops, group.founder.name
     if map_ is None or not map_.is_projected_permutation:
         return "only projected permutations fuse"
     if own.is_parallel and own.loops < outer:
-        return "one has fewer loops than the {5} outer parallel ones of {4}"
+        return f"one has fewer loops than the {outer} outer parallel ones of {name}"
     if not own.is_parallel and (own.loops, own.outer_parallel_loops) != (founder.loops, outer):
-        return "the loops of the reduction are not those of {4}"
+        return f"the loops of the reduction are not those of {name}"
     kept = [dim for dim in map_.dims if dim < outer]
     if kept != list(range(outer)) or not (outer or map_.results):
-        return "they do not both follow the {5} outer parallel loops of {4} in order"
+        return f"they do not both follow the {outer} outer parallel loops of {name} in order"
     return None

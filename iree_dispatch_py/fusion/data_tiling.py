@@ -2,15 +2,44 @@
 
 from collections.abc import Callable
 
+from iree_dispatch_py.fusion.tracked_group import TrackedGroup
 from iree_dispatch_py.graph.model import Node, Use
 from iree_dispatch_py.ops.description import consumer_map, describe
+from iree_dispatch_py.ops.encoding import UNSET_ENCODING
 from iree_dispatch_py.ops.fields import integers
-from iree_dispatch_py.ops.linalg import MMT4D, UNPACK, has_dynamic_tiles
+from iree_dispatch_py.ops.linalg import MMT4D, PACK, UNPACK, has_dynamic_tiles
 from iree_dispatch_py.ops.tensor import reassociation
 from iree_dispatch_py.ops.traits import is_elementwise
 
+_CHANGE_LAYOUT = PACK | UNPACK | {UNSET_ENCODING}
 
-def preserves_layout(use: Use) -> bool:
+
+def is_relayout(use: Use, group: TrackedGroup, max_tensors: int) -> bool:
+    """Whether the consumer is the unpack of the root's result, leads to it, or packs it anew."""
+    root, producer, consumer = group.founder, use.producer, use.consumer
+    if producer.name in _CHANGE_LAYOUT:
+        return producer.name in UNPACK and consumer.name in PACK and not has_dynamic_tiles(consumer)
+    if consumer.name in UNPACK:
+        return unpacks_result_of(consumer, root)
+    if root.name in MMT4D or not _drops_unit_batch(consumer) or len(consumer.results[0].uses) != 1:
+        return False
+    [unpack] = (each.consumer for each in consumer.uses())
+    return (
+        unpack.block is consumer.block
+        and unpacks_result_of(unpack, root)
+        and group.dependent_input(unpack, ignoring=consumer) is None
+        and group.tensors_over(max_tensors, unpack) is None
+    )
+
+
+def is_plain_epilogue(use: Use, root: Node) -> bool:
+    """Whether the consumer works on the tiled result, so that the usual rules can judge it."""
+    if use.producer.name in _CHANGE_LAYOUT or use.consumer.name in UNPACK:
+        return False
+    return root.name not in MMT4D or _preserves_layout(use)
+
+
+def _preserves_layout(use: Use) -> bool:
     """Whether an elementwise generic op writes its result in the layout of this input."""
     node = use.consumer
     if node.name != "linalg.generic" or len(node.results) != 1 or use is node.operands[-1]:
@@ -19,7 +48,7 @@ def preserves_layout(use: Use) -> bool:
     return all(map_ and map_.is_identity for map_ in maps) and is_elementwise(node)
 
 
-def drops_unit_batch(node: Node | None) -> bool:
+def _drops_unit_batch(node: Node | None) -> bool:
     return (
         node is not None
         and node.name == "tensor.collapse_shape"
@@ -41,7 +70,7 @@ def unpacks_result_of(unpack: Node, root: Node) -> bool:
         return is_matrix and order == batch + tiled
     if source.type.rank == 5:
         return (tiled, order) in (([1], [0, 1, 2, 3]), ([3], [0, 3, 1, 2]))
-    return drops_unit_batch(source.producer) and (tiled, order) == ([2], [2, 0, 1])
+    return _drops_unit_batch(source.producer) and (tiled, order) == ([2], [2, 0, 1])
 
 
 def root_behind(unpack: Node, is_root: Callable[[Node], bool], past_collapse: bool) -> Node | None:
@@ -55,8 +84,8 @@ def root_behind(unpack: Node, is_root: Callable[[Node], bool], past_collapse: bo
         seen.add(node)
         if is_root(node):
             return node
-        if past_collapse and drops_unit_batch(node):
+        if past_collapse and _drops_unit_batch(node):
             pending.append(node.operand(0).producer)
         else:
-            pending += (use.value.producer for use in node.operands if preserves_layout(use))
+            pending += (use.value.producer for use in node.operands if _preserves_layout(use))
     return None

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self, cast
+from typing import ClassVar, Self
 
 from iree_dispatch_py.fusion import data_tiling
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.loop_maps import Mismatch
-from iree_dispatch_py.fusion.policy import Rule
-from iree_dispatch_py.fusion.shared_rules import UNPACK_LIKE, SharedRules, has_several_users
+from iree_dispatch_py.fusion.rule_list import Rule, matches
+from iree_dispatch_py.fusion.shared_rules import SharedRules, has_several_users
 from iree_dispatch_py.fusion.tracked_group import TrackedGroup
-from iree_dispatch_py.graph.model import Graph, Node, Use
+from iree_dispatch_py.graph.model import CAPTURED, Graph, Node, Use
 from iree_dispatch_py.graph.traversal import captured_uses, data_uses, uses_between
 from iree_dispatch_py.ops import targets, traits, users
 from iree_dispatch_py.ops.contraction import is_data_tiled_convolution
 from iree_dispatch_py.ops.convolution import has_convolution_maps, is_named_convolution
 from iree_dispatch_py.ops.description import consumer_map, describe, producer_map
 from iree_dispatch_py.ops.encoding import UNSET_ENCODING
-from iree_dispatch_py.ops.linalg import MMT4D, PACK, UNPACK, has_dynamic_tiles
+from iree_dispatch_py.ops.linalg import MMT4D, UNPACK
 from iree_dispatch_py.ops.linalg_ext import ATTENTIONS, GATHER
 
 MAX_TENSORS = 16
@@ -93,8 +93,9 @@ class Iree314(SharedRules):
 
     def decide_producer(self, use: Use, group: Group) -> Decision:
         """Every use of the producer in the group must pass, and its other users must give way."""
-        for each in _tracked(group).uses_of[use.producer]:
-            if each.is_captured or each.consumer not in group:
+        assert isinstance(group, TrackedGroup)
+        for each in group.uses_of[use.producer]:
+            if each.index == CAPTURED or each.consumer not in group.members:
                 return _used_in_a_body(use.producer, each.consumer)
             decision = super().decide_producer(each, group)
             if not decision.accepted:
@@ -136,19 +137,20 @@ class Iree314(SharedRules):
     def captured_value(self, use: Use, group: Group) -> Decision | None:
         newcomer = _newcomer(use, group)
         for captured in captured_uses(newcomer):
-            if captured.value.producer in group:
+            if captured.producer in group.members:
                 return _used_in_a_body(captured.producer, newcomer)
         return None
 
     def incompatible_maps(self, use: Use, group: Group) -> Decision | None:
         """The founder's outer parallel loops must be traceable into the newcomer's."""
-        newcomer, tracked = _newcomer(use, group), _tracked(group)
-        followed = tracked.follow_loops(newcomer)
+        assert isinstance(group, TrackedGroup)
+        newcomer = _newcomer(use, group)
+        followed = group.follow_loops(newcomer)
         if isinstance(followed, Mismatch):
             use, fault = followed
         elif followed is None:
             fault = "no member has indexing maps to follow"
-        elif not describe(newcomer).is_parallel and followed != tracked.loop_maps[group.founder]:
+        elif not describe(newcomer).is_parallel and followed != group.loop_maps[group.founder]:
             fault = "the loops of the reduction are not those of the root"
         else:
             return None
@@ -169,7 +171,8 @@ class Iree314(SharedRules):
         return None if is_sole_user else has_several_users(use)
 
     def transitive_dependency(self, use: Use, group: Group) -> Decision | None:
-        if (between := _tracked(group).dependent_input(use.consumer)) is None:
+        assert isinstance(group, TrackedGroup)
+        if (between := group.dependent_input(use.consumer)) is None:
             return None
         reason = "{} also needs {:at}, which is outside the dispatch and needs its results"
         return refuse("transitive-dependency", reason, use.consumer, between)
@@ -179,40 +182,35 @@ class Iree314(SharedRules):
             return None
         return refuse("clonable-consumer", "{} is left to be copied into its users", use.consumer)
 
+    @matches(producer=MMT4D)
     def mmt4d_epilogue(self, use: Use, group: Group) -> Decision | None:
-        if use.producer.name not in MMT4D or self.fuse_mmt4d:
+        if self.fuse_mmt4d:
             return None
         return refuse("mmt4d-epilogue", "{} only takes consumers under fuse-mmt4d", use.producer)
 
     def data_tiled_epilogue(self, use: Use, group: Group) -> Decision | None:
         """A data-tiled root takes the unpack of its result, and then at most a pack."""
-        root, producer, consumer = group.founder, use.producer, use.consumer
+        root, consumer = group.founder, use.consumer
         if not self._is_data_tiled_root(root):
             return None
-        if producer.name in PACK | UNPACK_LIKE:
-            fits = producer.name in UNPACK and consumer.name in PACK
-            fits = fits and not has_dynamic_tiles(consumer)
-        elif consumer.name in UNPACK:
-            fits = data_tiling.unpacks_result_of(consumer, root)
-        elif root.name not in MMT4D and _leads_to_result_unpack(consumer, group):
-            fits = True
-        elif root.name not in MMT4D or data_tiling.preserves_layout(use):
-            return None
-        else:
-            fits = False
-        if not fits:
+        assert isinstance(group, TrackedGroup)
+        if not data_tiling.is_relayout(use, group, MAX_TENSORS):
+            if data_tiling.is_plain_epilogue(use, root):
+                return None
             reason = "{} neither keeps the tiled layout of {} nor is its unpack, or a pack after it"
             return refuse("data-tiled-epilogue", reason, consumer, root)
+        if refusal := _over_the_limit(consumer, group):
+            return refusal
         reason = "{} changes the layout of the result of {} tile by tile"
-        return _over_the_limit(consumer, group) or accept(
-            "data-tiled-epilogue", reason, consumer, root
-        )
+        return accept("data-tiled-epilogue", reason, consumer, root)
 
     def broadcast_consumer(self, use: Use, group: Group) -> Decision | None:
         if not describe(group.founder).fusable:
             return None
-        ours, theirs = traits.non_unit_loops(group.founder), traits.non_unit_loops(use.consumer)
-        if theirs <= ours:
+        ours = traits.non_unit_loops(group.founder)
+        if describe(use.consumer).loops <= ours:
+            return None
+        if (theirs := traits.non_unit_loops(use.consumer)) <= ours:
             return None
         reason = "the consumer has {} loops longer than one, more than the {} of {}"
         return refuse("broadcast-consumer", reason, theirs, ours, group.founder)
@@ -232,7 +230,8 @@ class Iree314(SharedRules):
         return refuse("multi-use-producer", reason, use.producer, count)
 
     def blocking_user(self, use: Use, group: Group) -> Decision | None:
-        if (user := _tracked(group).blocking_user(use.producer)) is None:
+        assert isinstance(group, TrackedGroup)
+        if (user := group.blocking_user(use.producer)) is None:
             return None
         reason = "{} is also used by {:at}, which has to stay ahead of the dispatch"
         return refuse("blocking-user", reason, use.producer, user)
@@ -269,10 +268,6 @@ class Iree314(SharedRules):
         return refuse("pack-consumer", reason, use.producer, written)
 
 
-def _tracked(group: Group) -> TrackedGroup:
-    return cast(TrackedGroup, group)
-
-
 def _newcomer(use: Use, group: Group) -> Node:
     return use.producer if use.consumer in group.members else use.consumer
 
@@ -282,19 +277,8 @@ def _used_in_a_body(producer: Node, user: Node) -> Decision:
 
 
 def _over_the_limit(newcomer: Node, group: Group) -> Decision | None:
-    if (count := _tracked(group).tensors_over(MAX_TENSORS, newcomer)) is None:
+    assert isinstance(group, TrackedGroup)
+    if (count := group.tensors_over(MAX_TENSORS, newcomer)) is None:
         return None
     reason = "with {} the dispatch would read and write {} tensors; the limit is {}"
     return refuse("operand-limit", reason, newcomer, count, MAX_TENSORS)
-
-
-def _leads_to_result_unpack(collapse: Node, group: Group) -> bool:
-    if not data_tiling.drops_unit_batch(collapse) or len(collapse.results[0].uses) != 1:
-        return False
-    unpack = next(collapse.uses()).consumer
-    return (
-        unpack.block is collapse.block
-        and data_tiling.unpacks_result_of(unpack, group.founder)
-        and _tracked(group).dependent_input(unpack, ignoring=collapse) is None
-        and _over_the_limit(unpack, group) is None
-    )

@@ -42,8 +42,7 @@ def refusal_for(obstacle: Obstacle) -> Decision:
 
 def forbid_dispatch(node: Node) -> Decision | None:
     """Why an op cannot be in any new region."""
-    gives_tensors = all(result.type.is_tensor for result in node.results)
-    if touches_memrefs(node) or not gives_tensors or not (node.results or describe(node).tilable):
+    if not _works_on_tensors(node):
         return refuse("not-on-tensors", "{} does not take and give ranked tensors", node)
     if node.name in HOLD_TENSOR_OPS and not describe(node).tilable:
         return refuse("nested-dispatch", "{} may hold dispatches of its own", node)
@@ -52,6 +51,13 @@ def forbid_dispatch(node: Node) -> Decision | None:
     if not is_in_ordered_code(node):
         return refuse("dominance", "{} is in unreachable code that uses values too early", node)
     return None
+
+
+def _works_on_tensors(node: Node) -> bool:
+    for result in node.results:
+        if not result.type.is_tensor:
+            return False
+    return not touches_memrefs(node) and (bool(node.results) or describe(node).tilable)
 
 
 def forbid_leaving_block(node: Node, root: Node) -> Decision | None:

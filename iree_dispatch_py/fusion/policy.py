@@ -1,17 +1,15 @@
 """What a policy is: lists of rules, each of which decides or passes the question on."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import ClassVar, Self
 
-from iree_dispatch_py.fusion.decision import Decision, accept
+from iree_dispatch_py.fusion.decision import Decision
 from iree_dispatch_py.fusion.group import Group
+from iree_dispatch_py.fusion.rule_list import Rule, RuleList
 from iree_dispatch_py.graph.model import Graph, Node, Use
-
-Rule = Callable[[Use, Group], Decision | None]
-"""A rule's method has its name, with underscores. `None` leaves the question to the next rule."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +46,11 @@ class Policy:
 
     def decide_consumer(self, use: Use, group: Group) -> Decision:
         """`use.producer` is in `group`: does `use.consumer` join?"""
-        return _first_decision(self._consumer_rules, use, group)
+        return self._consumer_rules.decide(use, group)
 
     def decide_producer(self, use: Use, group: Group) -> Decision:
         """`use.consumer` is in `group`: does `use.producer` join?"""
-        return _first_decision(self._producer_rules, use, group)
+        return self._producer_rules.decide(use, group)
 
     def is_clonable(self, node: Node) -> bool:
         """Is this op cheap enough to be copied into each dispatch that uses it?"""
@@ -65,12 +63,12 @@ class Policy:
         raise NotImplementedError
 
     @cached_property
-    def _consumer_rules(self) -> Sequence[Rule]:
-        return self.consumer_rules()
+    def _consumer_rules(self) -> RuleList:
+        return RuleList(self.consumer_rules())
 
     @cached_property
-    def _producer_rules(self) -> Sequence[Rule]:
-        return self.producer_rules()
+    def _producer_rules(self) -> RuleList:
+        return RuleList(self.producer_rules())
 
     # The search calls these. They are not part of the stable API.
 
@@ -91,16 +89,3 @@ class Policy:
     def waits_for_its_producer(self, node: Node) -> bool:
         """Whether a would-be root first gives the group of its producer the chance to take it."""
         return False
-
-
-def _first_decision(rules: Sequence[Rule], use: Use, group: Group) -> Decision:
-    for rule in rules:
-        if (decision := rule(use, group)) is not None:
-            return decision
-    return accept(
-        "compatible-loops",
-        "{} and {} can be tiled along the parallel loops of {}",
-        use.producer,
-        use.consumer,
-        group.founder,
-    )

@@ -1,6 +1,7 @@
 """The order in which a policy is asked: two sweeps for roots, each root growing its group."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from iree_dispatch_py.errors import PolicyError
 from iree_dispatch_py.fusion.decision import Decision, refuse
@@ -9,9 +10,11 @@ from iree_dispatch_py.fusion.legality import Legality
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.bodies import outside_scalar_body
 from iree_dispatch_py.graph.dominance import precedes
-from iree_dispatch_py.graph.model import Block, Graph, Node, Use
+from iree_dispatch_py.graph.model import CAPTURED, Block, Graph, Node, Use
 from iree_dispatch_py.graph.traversal import data_uses
 from iree_dispatch_py.ops.description import describe
+
+_POSITION = attrgetter("position")
 
 
 def search(graph: Graph, policy: Policy, legality: Legality, keep_refusals: bool) -> Partition:
@@ -31,40 +34,65 @@ class _Search:
         self, graph: Graph, policy: Policy, legality: Legality, keep_refusals: bool
     ) -> None:
         self.policy = policy
+        self.modern = policy.modern
         self.legality = legality
         self.keep_refusals = keep_refusals
         self.partition = Partition(graph)
         self.group_of = self.partition.group_of
 
     def search_region(self, blocks: list[Block]) -> None:
-        for block in blocks:
-            self.sweep(block, self.policy.decide_root, is_first=True)
-        for block in blocks:
-            self.sweep(block, self.policy.decide_leftover, is_first=False)
+        leftovers = [self.first_sweep(block) for block in blocks]
+        for nodes in leftovers:
+            self.second_sweep(nodes)
 
-    def sweep(self, block: Block, decide: Callable[[Node], Decision], is_first: bool) -> None:
-        roots = []
+    def first_sweep(self, block: Block) -> list[Node]:
+        """Returns the ops that were not taken as roots, last first."""
+        roots: list[tuple[Node, Decision]] = []
+        leftovers = []
         for node in reversed(list(block)):
             if node in self.group_of:
                 continue
-            if node.regions and is_first and node.name.startswith("scf."):
+            if node.regions and node.name.startswith("scf."):
                 for region in node.regions:
                     self.search_region(region)
             elif (description := describe(node)).tilable or description.fusable:
-                decision = _checked(decide(node), decide)
-                if decision.accepted:
-                    decision = self.legality.forbid_root(node) or decision
-                if not decision.accepted:
-                    self.partition.left_out[node] = decision
+                if not (decision := self.ask_for_root(node, self.policy.decide_root)).accepted:
+                    leftovers.append(node)
                     continue
-                waits = is_first and self.policy.waits_for_its_producer(node)
-                roots.append((node, decision, None if waits else self.found(node, decision)))
+                roots.append((node, decision))
+                if not self.policy.waits_for_its_producer(node):
+                    self.found(node, decision)
+        self.grow(roots)
+        return leftovers
+
+    def second_sweep(self, leftovers: list[Node]) -> None:
+        roots: list[tuple[Node, Decision]] = []
+        for node in leftovers:
+            if node in self.group_of:
+                continue
+            if (decision := self.ask_for_root(node, self.policy.decide_leftover)).accepted:
+                roots.append((node, decision))
+                self.found(node, decision)
+        self.grow(roots)
+
+    def ask_for_root(self, node: Node, decide: Callable[[Node], Decision]) -> Decision:
+        if not isinstance(decision := decide(node), Decision):
+            raise _not_a_decision(decide, decision)
+        if decision.accepted:
+            decision = self.legality.forbid_root(node) or decision
+        if not decision.accepted:
+            self.partition.left_out[node] = decision
+        return decision
+
+    def grow(self, roots: list[tuple[Node, Decision]]) -> None:
+        """Offers each root its consumers, in program order. One that waited may have been taken."""
         groups = []
-        for node, decision, group in reversed(roots):
-            if group or node not in self.group_of:
-                groups.append(group or self.found(node, decision))
-                self.add_consumers(groups[-1])
-        for group in groups if self.policy.modern else ():
+        for node, decision in reversed(roots):
+            group = self.group_of.get(node) or self.found(node, decision)
+            if group.founder is node:
+                groups.append(group)
+                self.add_consumers(group)
+        for group in groups if self.modern else ():
             self.add_producers(group)
 
     def found(self, node: Node, decision: Decision) -> Group:
@@ -77,18 +105,17 @@ class _Search:
         pending = [group.founder]
         while pending:
             for use in pending.pop().operands:
-                producer = use.value.producer
-                if producer is not None and self.consider(use, producer, group):
-                    pending.append(producer)
+                if use.producer is not None and self.consider(use, use.producer, group):
+                    pending.append(use.producer)
 
     def add_consumers(self, group: Group) -> None:
         pending = [group.founder]
         while pending:
             first_uses: dict[Node, Use] = {}
             for use in data_uses(pending.pop()):
-                if not use.is_captured:
+                if use.index != CAPTURED:
                     first_uses.setdefault(use.consumer, use)
-            for consumer in sorted(first_uses, key=_position):
+            for consumer in sorted(first_uses, key=_POSITION):
                 if self.consider(first_uses[consumer], consumer, group):
                     pending.append(consumer)
         group.has_sought_consumers = True
@@ -102,13 +129,14 @@ class _Search:
             return False
         if node.block.parent is not None and outside_scalar_body(node) is not node:
             return False
-        if policy.modern and node.block is not group.root.block:
+        if self.modern and node.block is not group.root.block:
             decision = refuse("different-block", "{:at} is in another block", node)
         else:
             decide = policy.decide_consumer if is_consumer else policy.decide_producer
-            decision = _checked(decide(use, group), decide)
+            if not isinstance(decision := decide(use, group), Decision):
+                raise _not_a_decision(decide, decision)
         if decision.accepted:
-            becomes_root = is_consumer and not policy.modern and precedes(group.root, node)
+            becomes_root = is_consumer and not self.modern and precedes(group.root, node)
             root = node if becomes_root else group.root
             decision = self.legality.forbid_join(node, group, root) or decision
             if decision.accepted:
@@ -123,10 +151,6 @@ class _Search:
         self.partition.refusals.append(Refusal(use, decision, sought_consumer))
 
 
-def _position(node: Node) -> int:
-    return node.position
-
-
 def _is_taken(node: Node, group: Group, is_consumer: bool) -> Decision:
     side = "consumer" if is_consumer else "producer"
     if node is group.founder:
@@ -136,8 +160,6 @@ def _is_taken(node: Node, group: Group, is_consumer: bool) -> Decision:
     return refuse(f"{side}-is-taken", reason, side, group.founder)
 
 
-def _checked(decision: Decision, method: Callable[..., Decision]) -> Decision:
-    if not isinstance(decision, Decision):
-        name = method.__qualname__
-        raise PolicyError(f"{name} must answer with accept(...) or refuse(...), not {decision!r}")
-    return decision
+def _not_a_decision(method: Callable[..., Decision], answer: object) -> PolicyError:
+    name = method.__qualname__
+    return PolicyError(f"{name} must answer with accept(...) or refuse(...), not {answer!r}")

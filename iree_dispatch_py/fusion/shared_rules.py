@@ -1,8 +1,12 @@
 """The rules that both policies have. Each policy lists them in its own order."""
 
+from collections.abc import Collection
+from typing import ClassVar
+
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.policy import Policy
+from iree_dispatch_py.fusion.rule_list import matches
 from iree_dispatch_py.graph.model import Node, Use
 from iree_dispatch_py.graph.orders import in_text_order
 from iree_dispatch_py.graph.traversal import data_uses, uses_between
@@ -33,8 +37,8 @@ _ALWAYS_CLONABLE = frozenset(
 class SharedRules(Policy):
     # What each policy defines in its own way.
 
-    def _has_maps(self, node: Node) -> bool:
-        return describe(node).fusable
+    _maps_unknown: ClassVar[Collection[str]] = ()
+    """Ops that have indexing maps, but had none in the IREE that the policy follows."""
 
     def _is_convolution(self, node: Node) -> bool:
         raise NotImplementedError
@@ -81,9 +85,8 @@ class SharedRules(Policy):
 
     # Rules for either direction.
 
+    @matches(consumer={"tensor.pad"})
     def pad_consumer(self, use: Use, group: Group) -> Decision | None:
-        if use.consumer.name != "tensor.pad":
-            return None
         if not self._fuses_pad_with_producer(use.consumer):
             reason = "a pad only joins its producer under fuse-pad-with-producers"
             return refuse("pad-consumer", reason)
@@ -92,10 +95,9 @@ class SharedRules(Policy):
             return refuse("pad-consumer", reason, use.producer)
         return accept("pad-consumer", "{} can write straight into the padded tensor", use.producer)
 
+    @matches(consumer=PACK_LIKE)
     def pack_consumer(self, use: Use, group: Group) -> Decision | None:
         producer, pack = use.producer, use.consumer
-        if pack.name not in PACK_LIKE:
-            return None
         if producer.name != "tensor.pad":
             if not describe(producer).structured:
                 reason = "{} only joins a pad or a structured linalg op, not {}"
@@ -108,31 +110,27 @@ class SharedRules(Policy):
 
     def no_indexing_maps(self, use: Use, group: Group) -> Decision | None:
         for node in (use.producer, use.consumer):
-            if not self._has_maps(node):
+            if not describe(node).fusable or node.name in self._maps_unknown:
                 return refuse("no-indexing-maps", "{} has no indexing maps to fuse by", node)
         return None
 
     # Rules for consumers.
 
+    @matches(producer=UNPACK_LIKE)
     def unpack_producer(self, use: Use, group: Group) -> Decision | None:
         unpack, consumer = use.producer, use.consumer
-        if unpack.name not in UNPACK_LIKE:
-            return None
-        if describe(consumer).structured:
-            if _keeps_tiles_whole(consumer, unpack):
-                return accept("unpack-producer", "{} reduces no tiled dimension", consumer)
-            same_rank = describe(consumer).loops == use.value.type.rank
-            if same_rank and traits.is_elementwise(consumer):
-                return accept("unpack-producer", "{} is elementwise on the result", consumer)
-        else:
+        if not describe(consumer).structured:
             return refuse("unpack-producer", "only a structured linalg op can follow {}", unpack)
+        if _keeps_tiles_whole(consumer, unpack):
+            return accept("unpack-producer", "{} reduces no tiled dimension", consumer)
+        if describe(consumer).loops == use.value.type.rank and traits.is_elementwise(consumer):
+            return accept("unpack-producer", "{} is elementwise on the result", consumer)
         reason = "{} neither is elementwise on the result of {} nor reduces only untiled dimensions"
         return refuse("unpack-producer", reason, consumer, unpack)
 
+    @matches(consumer={"tensor.insert_slice"})
     def insert_slice(self, use: Use, group: Group) -> Decision | None:
         insert = use.consumer
-        if insert.name != "tensor.insert_slice":
-            return None
         source, destination = insert.operand(0), insert.operand(1).producer
         if source.producer is not use.producer:
             return refuse("insert-slice", "{} makes the destination, not the slice", use.producer)
@@ -177,8 +175,9 @@ class SharedRules(Policy):
             return None
         return refuse("clonable-producer", "{} is left to be copied into its users", use.producer)
 
+    @matches(producer={"tensor.pad"})
     def pad_producer(self, use: Use, group: Group) -> Decision | None:
-        if use.producer.name != "tensor.pad" or use.consumer.name in PACK_LIKE:
+        if use.consumer.name in PACK_LIKE:
             return None
         if not self._is_convolution(use.consumer):
             reason = "a pad only joins a convolution, a pooling op or a pack, not {}"
@@ -188,13 +187,13 @@ class SharedRules(Policy):
             return refuse("pad-producer", reason)
         return accept("pad-producer", "{} can pad its input as it reads it", use.consumer)
 
+    @matches(consumer=ATTENTIONS)
     def attention_producer(self, use: Use, group: Group) -> Decision | None:
-        if use.consumer.name in ATTENTIONS:
-            return refuse("attention-producer", "no producer joins {}", use.consumer)
-        return None
+        return refuse("attention-producer", "no producer joins {}", use.consumer)
 
+    @matches(consumer={SCATTER})
     def scatter_producer(self, use: Use, group: Group) -> Decision | None:
-        if use.consumer.name != SCATTER or self.fuse_scatter_with_producers:
+        if self.fuse_scatter_with_producers:
             return None
         reason = "a producer only joins a scatter under fuse-scatter-with-producers"
         return refuse("scatter-producer", reason)

@@ -74,6 +74,7 @@ def erase(node: Node) -> None:
     for use in (*node.operands, *node.captures):
         del use.value.uses[use]
     _unlink(node)
+    node.is_erased = True
     if node.op is not None:
         node.graph.erased.append(node)
 
@@ -93,7 +94,6 @@ def replace(old: Value, new: Value) -> None:
 
 def _unlink(node: Node) -> None:
     node.previous.next, node.next.previous = node.next, node.previous
-    node.previous = node.next = node
 
 
 def _link(node: Node, following: Node) -> None:

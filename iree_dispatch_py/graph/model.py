@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -16,6 +16,9 @@ from iree_dispatch_py.errors import InvalidIRError
 
 CAPTURED = -1
 """The `index` of a use that is inside its consumer's body rather than among its operands."""
+
+MANY_OPERANDS = 64
+"""A return or a concat can have thousands. Past this many, nothing may visit all for each one."""
 
 
 class Value:
@@ -35,7 +38,7 @@ class Value:
         self.block: Block
         """Set on block arguments only."""
         self.replacement: Value | None = None
-        self.sizes: list[Use] | None = None
+        self.sizes: Sequence[Use] | None = None
         """On the result of a region under construction: the operands that are its sizes."""
 
 
@@ -65,6 +68,7 @@ class Node:
         "captures",
         "description",
         "graph",
+        "is_erased",
         "is_placed",
         "name",
         "next",
@@ -93,9 +97,13 @@ class Node:
         self.description: Any = None
         self.recipe: Recipe | None = None
         self.is_placed = True
+        """Whether the IR has the op where the graph does."""
+        self.is_erased = False
+        # Whoever puts the node into a block sets these.
         self.block: Block
-        self.position = 0
-        self.previous = self.next = self
+        self.position: int
+        self.previous: Node
+        self.next: Node
 
     def attribute(self, name: str) -> bindings.Attribute | None:
         if self.recipe is None or self.recipe.is_copy:
@@ -122,17 +130,13 @@ class Node:
     def parent(self) -> Node | None:
         return self.block.parent
 
-    @property
-    def is_erased(self) -> bool:
-        return self.next is self
-
     def operand(self, index: int) -> Value:
         return self.operands[index].value
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> Iterable[Use]:
         if len(self.results) == 1:
-            return iter(self.results[0].uses)
-        return (use for result in self.results for use in result.uses)
+            return self.results[0].uses
+        return [use for result in self.results for use in result.uses]
 
     def __str__(self) -> str:
         return self.name
@@ -175,10 +179,13 @@ class Block:
         end.block, end.position = self, 0
 
     def __iter__(self) -> Iterator[Node]:
-        node = self.end.next
-        while node is not self.end:
-            yield node
+        """Over the nodes that it has now, whatever is edited meanwhile."""
+        nodes, end = [], self.end
+        node = end.next
+        while node is not end:
+            nodes.append(node)
             node = node.next
+        return iter(nodes)
 
     @property
     def first(self) -> Node:

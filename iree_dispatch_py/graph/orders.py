@@ -25,13 +25,14 @@ def postorder(starts: Iterable[_T], follow: Callable[[_T], Iterable[_T]]) -> Ite
         stack = [(start, iter(follow(start)))]
         while stack:
             node, remaining = stack[-1]
-            child = next((each for each in remaining if each not in seen), None)
-            if child is None:
+            for child in remaining:
+                if child not in seen:
+                    seen.add(child)
+                    stack.append((child, iter(follow(child))))
+                    break
+            else:
                 stack.pop()
                 yield node
-            else:
-                seen.add(child)
-                stack.append((child, iter(follow(child))))
 
 
 def topological_order(nodes: Iterable[Node]) -> list[Node]:

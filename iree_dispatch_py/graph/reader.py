@@ -3,9 +3,9 @@
 Edges come from use lists, so that the scalar bodies, which hold most ops, are never listed.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.codec import Codec
@@ -14,10 +14,13 @@ from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES, HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_available
 from iree_dispatch_py.graph.dominator_tree import number_blocks
 from iree_dispatch_py.graph.editing import SPACING
-from iree_dispatch_py.graph.model import CAPTURED, Block, Graph, Node, Use, Value
+from iree_dispatch_py.graph.model import CAPTURED, MANY_OPERANDS, Block, Graph, Node, Use, Value
 from iree_dispatch_py.graph.traversal import inner_nodes, inputs, producers
 
 MAX_NESTING = 256
+
+_InnerUse = tuple[Value, bindings.Operation, int]
+"""A value, an op without a node that uses it, and the number of the operand."""
 
 
 def read_function(function: bindings.Operation, codec: Codec) -> Graph:
@@ -39,16 +42,11 @@ def _is_ordered(block: Block) -> bool:
     )
 
 
-class _InnerUse(NamedTuple):
-    value: Value
-    op: bindings.Operation
-    operand_number: int
-
-
 class _Reader:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.node_of: dict[bindings.Operation, Node] = {}
+        self.wide: deque[Node] = deque(maxlen=16)
         self.unlinked: list[Value] = []
         self.unreachable: list[Block] = []
 
@@ -56,16 +54,16 @@ class _Reader:
         self.graph.body = self.read_region(self.graph.function.regions[0], None, 0)
         inner_uses = self.link()
         # A tensor.dim is simplified wherever it is, so it needs a node even in a scalar body.
-        measuring = {self.holder_of(u.op): None for u in inner_uses if u.op.name == "tensor.dim"}
+        measuring = {self.holder_of(op): None for _, op, _ in inner_uses if op.name == "tensor.dim"}
         for holder in measuring:
             if holder.name.startswith(HAVE_SCALAR_BODIES):
                 holder.regions = [self.read_region(r, holder, 1) for r in holder.op.regions]
         captures: dict[Node, list[Use]] = defaultdict(list)
         for value, op, index in inner_uses + self.link():
-            node = self.holder_of(op)
-            if op in self.node_of:
+            if measuring and (node := self.node_of.get(op)):
                 node.operands.append(Use(value, node, index))
             else:
+                node = self.holder_of(op)
                 captures[node].append(Use(value, node, CAPTURED))
         for node, uses in captures.items():
             node.captures = uses
@@ -118,16 +116,24 @@ class _Reader:
         inner = []
         for value in self.unlinked:
             for use in value.handle.uses:
-                owner = use.owner
-                node = node_of.get(owner)
+                owner, index = use.owner, use.operand_number
+                node = node_of.get(owner) if index < MANY_OPERANDS else self.wide_node_of(owner)
                 if node is None:
-                    inner.append(_InnerUse(value, owner.operation, use.operand_number))
+                    inner.append((value, owner.operation, index))
                 else:
-                    node.operands.append(Use(value, node, use.operand_number))
+                    node.operands.append(Use(value, node, index))
         self.unlinked = []
         return inner
 
-    def holder_of(self, op: bindings.Operation) -> Node:
+    def wide_node_of(self, op: bindings.Operation) -> Node | None:
+        """Newer bindings hash an op by all its operands, so asking for each would be quadratic."""
+        node = next((each for each in self.wide if each.op == op), None)
+        if node is None and (node := self.node_of.get(op)):
+            self.wide.append(node)
+        return node
+
+    def holder_of(self, inner: bindings.Operation) -> Node:
+        op = inner.parent
         while (node := self.node_of.get(op)) is None:
             op = op.parent
         return node

@@ -1,10 +1,10 @@
 """Finds what a node holds and reads, and who reads it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.graph.dominance import is_within
-from iree_dispatch_py.graph.model import Block, Node, Use, Value, once_per_node
+from iree_dispatch_py.graph.model import CAPTURED, Block, Node, Use, Value, once_per_node
 
 
 def walk(blocks: Iterable[Block]) -> list[Node]:
@@ -42,14 +42,17 @@ def captured_by_first_region(node: Node) -> list[Use]:
 
 def inputs(node: Node) -> Sequence[Use]:
     """All that `node` reads: its operands and what it captures."""
-    if node.captures or node.regions:
+    if node.regions:
         return [*node.operands, *captured_uses(node)]
-    return node.operands
+    return [*node.operands, *node.captures] if node.captures else node.operands
 
 
 def uses_between(producer: Node, consumer: Node) -> list[Use]:
-    """The operands of `consumer` that `producer` makes, in the order of the use lists."""
-    uses = [use for use in consumer.operands if use.value.producer is producer]
+    """The operands of `consumer` whose data `producer` makes, in the order of the use lists."""
+    uses = data_uses(producer)
+    if len(uses) <= len(consumer.operands):  # Either can number thousands.
+        return [use for use in uses if use.consumer is consumer and use.index != CAPTURED]
+    uses = [use for use in consumer.operands if use.producer is producer]
     return uses if len(uses) < 2 else in_use_list_order(uses)
 
 
@@ -96,5 +99,5 @@ def _sorted_captures(node: Node) -> Sequence[Use]:
     return sorted(node.captures, key=lambda use: ranks[use.original.handle])
 
 
-def producers(uses: Iterable[Use]) -> Iterator[Node]:
-    return (use.value.producer for use in uses if use.value.producer is not None)
+def producers(uses: Iterable[Use]) -> list[Node]:
+    return [use.producer for use in uses if use.producer is not None]

@@ -1,8 +1,9 @@
 """The fusion interface: one description of an op, from a table keyed by the op's name."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import takewhile
 from typing import TypeVar
 
 from iree_dispatch_py.bindings.affine import IndexingMap
@@ -14,7 +15,7 @@ PARALLEL = "parallel"
 REDUCTION = "reduction"
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, slots=True)
 class OpDescription:
     """An op's loops, and how they index its operands and results."""
 
@@ -33,18 +34,17 @@ class OpDescription:
     generic: bool = True
     """Among structured ops: like `linalg.generic`, rather than like a named op."""
 
-    @cached_property
-    def loops(self) -> int:
-        return len(self.iterators)
+    # Rules ask for these all the time, so they are worked out once.
+    loops: int = field(init=False, repr=False)
+    outer_parallel_loops: int = field(init=False, repr=False)
+    """How many loops come before the first reduction."""
+    is_parallel: bool = field(init=False, repr=False)
 
-    @cached_property
-    def outer_parallel_loops(self) -> int:
-        """How many loops come before the first reduction."""
-        return next((i for i, kind in enumerate(self.iterators) if kind != PARALLEL), self.loops)
-
-    @cached_property
-    def is_parallel(self) -> bool:
-        return self.outer_parallel_loops == self.loops
+    def __post_init__(self) -> None:
+        outer = len(list(takewhile(lambda kind: kind == PARALLEL, self.iterators)))
+        object.__setattr__(self, "loops", len(self.iterators))
+        object.__setattr__(self, "outer_parallel_loops", outer)
+        object.__setattr__(self, "is_parallel", outer == self.loops)
 
     def operand_map(self, index: int) -> IndexingMap | None:
         return self.operand_maps[index] if 0 <= index < len(self.operand_maps) else None

@@ -104,9 +104,20 @@ def effect(node: Node) -> Effect:
         return max([own, *(effect(inner) for inner in inner_nodes(node))])
     is_named = description.structured and not description.generic
     has_fixed_body = is_named and name not in _NAMED_OPS_WITH_A_FREE_BODY
-    if own is Effect.WRITE or has_fixed_body or node.op is None or not len(node.op.regions):
+    if own is Effect.WRITE or has_fixed_body or node.op is None or _holds_only_arithmetic(node):
         return own
     return max([own, *map(effect_of_op, descendants(node.op))])
+
+
+def _holds_only_arithmetic(node: Node) -> bool:
+    """Tells the usual case at half the cost of a walk."""
+    regions = node.op.regions
+    if node.name != "linalg.generic":
+        return not len(regions)
+    for view in regions[0].blocks[0].operations:
+        if not view.operation.name.startswith(("arith.", "math.", "linalg.yield")):
+            return False
+    return True
 
 
 def effect_of_op(op: Operation) -> Effect:
@@ -128,6 +139,12 @@ def _may_take_memrefs(name: str) -> bool:
 def _effect_on_memrefs(name: str) -> Effect:
     reads = ("vector.gather", "vector.load", "vector.maskedload", "vector.transfer_read")
     return Effect.READ if name in reads else Effect.WRITE
+
+
+def writers_in(region: Node) -> list[Node]:
+    """The ops of a dispatch region that may write."""
+    *members, _ = region.regions[0][0]
+    return [node for node in members if effect(node) is Effect.WRITE]
 
 
 def may_write_between(first: Node, second: Node) -> bool:
@@ -158,4 +175,4 @@ def _writes(node: Node) -> bool:
 
 
 def touches_memrefs(node: Node) -> bool:
-    return any(use.value.type.is_memref for use in node.operands)
+    return node.graph.codec.has_memrefs and any(u.value.type.is_memref for u in node.operands)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Operation, Value, bindings_of
-from iree_dispatch_py.bindings.attributes import listed_attributes
-from iree_dispatch_py.bindings.operations import defining_op, has_uses
+from iree_dispatch_py.bindings.operations import defining_op, has_uses, listed_attributes
 from iree_dispatch_py.ops.effects import Effect, effect_by_name
 
 

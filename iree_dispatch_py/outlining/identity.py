@@ -3,8 +3,7 @@
 from collections.abc import Hashable
 
 from iree_dispatch_py.bindings import Operation
-from iree_dispatch_py.bindings.attributes import listed_attributes
-from iree_dispatch_py.bindings.operations import descendants
+from iree_dispatch_py.bindings.operations import descendants, listed_attributes
 
 _MAX_PRINTED_ELEMENTS = 16
 # What the printer leaves out, and what it numbers afresh in each text.

@@ -9,7 +9,7 @@ from iree_dispatch_py.passes.base import Listener, Pass
 
 @dataclass(frozen=True, kw_only=True)
 class SpecializeDispatches(Pass):
-    """Moves operands that are constant at every dispatch site into tables in the executable."""
+    """Move operands that are constant at every dispatch site into tables in the executable."""
 
     name = "iree-stream-specialize-dispatches"
     scope = "module"

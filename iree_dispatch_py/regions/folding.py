@@ -5,49 +5,55 @@ from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.bindings.operations import children
 from iree_dispatch_py.graph.bodies import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_reachable
-from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.writer import write
-from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.ops.effects import writers_in
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.regions.wrap import wrap
+
+_RESOLVE_AND_FOLD = "resolve-ranked-shaped-type-result-dims"
 
 
 def fold(graph: Graph) -> None:
     """Cleans up the function of a graph that has been written, which is stale afterwards."""
-    if writes := _writes_in_regions(graph):
+    codec, regions = graph.codec, _regions_of(graph)
+    # Where MLIR knows the op, its pass does all there is to do for a region with one result.
+    is_opaque = not codec.context.is_registered_operation(REGION)
+    needs_help = is_opaque or any(len(region.results) != 1 for region in regions)
+
+    def clean_up(function: Operation) -> None:
+        codec.native.run_on_function(_RESOLVE_AND_FOLD, function)
+        while needs_help and _simplify_regions(function, codec, is_opaque):
+            codec.native.run_on_function(_RESOLVE_AND_FOLD, function)
+
+    if writes := _count_writes(regions):
         # IREE declares regions pure: one goes, writes and all, if its last use folds away.
         trial = graph.function.clone(False).operation
-        _fold(trial, graph.codec)
-        if _writes_in_regions(read_function(trial, graph.codec)) < writes:
+        clean_up(trial)
+        if _count_writes(_regions_of(read_function(trial, codec))) < writes:
             return
-    _fold(graph.function, graph.codec)
+    clean_up(graph.function)
 
 
-def _writes_in_regions(graph: Graph) -> int:
-    regions = (node for node in graph.nodes if node.name == REGION and not node.is_erased)
-    return sum(
-        effect(member) is Effect.WRITE and is_reachable(member)
-        for region in regions
-        for member in region.regions[0][0]
-        if member.name != "flow.return"
-    )
+def _regions_of(graph: Graph) -> list[Node]:
+    return [node for node in graph.nodes if node.name == REGION and not node.is_erased]
 
 
-def _fold(function: Operation, codec: Codec) -> None:
-    """Alternates MLIR's pass with the two rewrites of regions, which that pass lacks."""
-    is_opaque = not codec.context.is_registered_operation(REGION)
-    while True:
-        codec.native.run_on_function("resolve-ranked-shaped-type-result-dims", function)
-        regions = _regions_in(function)
-        changed = is_opaque and _hoist_constants(regions, function)
-        if any(_may_simplify(region, is_opaque) for region in regions):
-            graph = read_function(function, codec)
-            wrap(graph, [], modern=True, make_room=False)
-            changed = changed or bool(graph.erased)
-            write(graph)
-        if not changed:
-            return
+def _count_writes(regions: list[Node]) -> int:
+    return sum(is_reachable(writer) for region in regions for writer in writers_in(region))
+
+
+def _simplify_regions(function: Operation, codec: Codec, is_opaque: bool) -> bool:
+    """The two rewrites of regions that MLIR's pass lacks. Returns whether they changed anything."""
+    regions = _regions_in(function)
+    changed = is_opaque and _hoist_constants(regions, function)
+    if any(_may_simplify(region, is_opaque) for region in regions):
+        graph = read_function(function, codec)
+        wrap(graph, [], modern=True, make_room=False)
+        changed = changed or bool(graph.erased)
+        write(graph)
+    return changed
 
 
 def _regions_in(op: Operation) -> list[Operation]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from iree_dispatch_py.graph.model import Node
 
 
-@dataclass(frozen=True, slots=True)
-class Cluster:
+class Cluster(NamedTuple):
     """The ops of one dispatch in the order that they will have. Its region replaces the root."""
 
     root: Node

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from iree_dispatch_py.graph import editing
+from iree_dispatch_py.graph.dominance import is_within
 from iree_dispatch_py.graph.model import Node, Use, Value
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.regions.workload import add_count_region
@@ -19,40 +20,42 @@ class NewRegion:
     def add_result(self, inner: Value, sizes: Sequence[Value]) -> Value:
         node = self.node
         result = Value(None, inner.type, node, len(node.results))
-        result.sizes = [Use(size, node, 0) for size in sizes]
+        result.sizes = [Use(size, node, 0) for size in sizes] if sizes else ()
         node.results.append(result)
         node.operands += result.sizes
         self.terminator.operands.append(Use(inner, self.terminator, result.index))
         return result
+
+    def uses_outside(self, value: Value) -> list[Use]:
+        return [use for use in value.uses if not is_within(use.consumer, self.node)]
 
     def yielded(self, result: Value) -> Value:
         return self.terminator.operand(result.index)
 
     def drop_unused_results(self) -> list[Value]:
         """Returns the values that have lost a use by it."""
-        node, returned = self.node, self.terminator.operands
-        if all(result.uses for result in node.results):
-            return []
-        released = [
-            use
-            for result in node.results
-            if not result.uses
-            for use in (returned[result.index], *(result.sizes or ()))
-        ]
-        for use in released:
-            del use.value.uses[use]
-        node.results = [result for result in node.results if result.uses]
-        self.terminator.operands = [returned[result.index] for result in node.results]
-        for index, result in enumerate(node.results):
-            result.index = self.terminator.operands[index].index = index
-        self._order_operands()
-        return [use.value for use in released]
+        node, released = self.node, []
+        results, returned = node.results, self.terminator.operands
+        node.results, self.terminator.operands = [], []
+        for result, use in zip(results, returned, strict=True):
+            if result.uses:
+                result.index = use.index = len(node.results)
+                node.results.append(result)
+                self.terminator.operands.append(use)
+                continue
+            for lost in (use, *(result.sizes or ())):
+                del lost.value.uses[lost]
+                released.append(lost.value)
+        if released and node.operands:
+            self._order_operands()
+        return released
 
     def finish(self) -> None:
         """Gives the op its final operands, attributes and second region."""
         node = self.node
         assert node.recipe is not None
-        self._order_operands()
+        if node.operands:
+            self._order_operands()
         segments = len(node.operands) - len(self.workload), len(self.workload)
         node.recipe.attributes["operandSegmentSizes"] = node.graph.codec.segment_sizes(segments)
         if self.has_count:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
 from iree_dispatch_py.graph.dominance import ancestor_in_block, precedes
 from iree_dispatch_py.graph.model import Block, Graph, Node
-from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.ops.effects import Effect, effect, writers_in
 from iree_dispatch_py.regions.cleanup import needless_nodes
 from iree_dispatch_py.regions.plan import Obstacle, Problem
 
@@ -38,7 +39,10 @@ class Moves:
         return self._roots.get(node) or (node.recipe.origin if node.recipe else node)
 
     def find_obstacles(self) -> list[Obstacle]:
-        return [*self._early_users(), *self._swapped_effects(), *self._doomed_effects()]
+        obstacles = list(self._early_users())
+        if any(map(effect, chain(self._roots.values(), self._moves))):
+            obstacles += [*self._swapped_effects(), *self._doomed_effects()]
+        return obstacles
 
     def _early_users(self) -> Iterator[Obstacle]:
         for region, root in self._roots.items():
@@ -58,13 +62,8 @@ class Moves:
                     yield self._obstacle(Problem.DOMINANCE, move, user.consumer)
 
     def _doomed_effects(self) -> Iterator[Obstacle]:
-        writers = [
-            (member, region)
-            for region in self._roots
-            if not region.is_erased
-            for member in region.regions[0][0]
-            if member.op is not None and effect(member) is Effect.WRITE
-        ]
+        regions = (region for region in self._roots if not region.is_erased)
+        writers = [(member, region) for region in regions for member in writers_in(region)]
         needless = needless_nodes(self._graph) if writers else ()
         for member, region in writers:
             if region in needless:

@@ -1,6 +1,6 @@
 """The workload of a dispatch whose size is read from a tensor, as classic IREE gives it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph import editing
@@ -42,7 +42,7 @@ def _shape_sources(node: Node) -> Iterator[Node]:
     return _shape_ops(producers(node.operands))
 
 
-def _shape_ops(nodes: Iterator[Node]) -> Iterator[Node]:
+def _shape_ops(nodes: Iterable[Node]) -> Iterator[Node]:
     for node in nodes:
         if node.name in _SHAPE_OPS:
             parent = node.parent

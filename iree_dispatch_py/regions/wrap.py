@@ -1,10 +1,10 @@
 """Moves each cluster into a region, as IREE does: without looking. `soundness` looks afterwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from iree_dispatch_py.graph import editing
-from iree_dispatch_py.graph.dominance import ancestor_in_block, is_within, precedes
-from iree_dispatch_py.graph.model import Graph, Node, Value
+from iree_dispatch_py.graph.dominance import ancestor_in_block, precedes
+from iree_dispatch_py.graph.model import Graph, Node, Use, Value
 from iree_dispatch_py.graph.orders import postorder
 from iree_dispatch_py.graph.traversal import captured_uses_in_order, inputs, producers
 from iree_dispatch_py.regions.cleanup import remove_dead_ops, remove_unused_arithmetic
@@ -80,8 +80,8 @@ class Wrapper:
         """Moves a producer to the top of the region."""
         body, exported = region.body, []
         for result in member.results:
-            if any(not is_within(use.consumer, region.node) for use in result.uses):
-                exported.append(self._export(result, region, root, sizes_before=member))
+            if outside := region.uses_outside(result):
+                exported.append(self._export(result, outside, region, root, sizes_before=member))
                 # IREE loses the count region whenever it rebuilds the op for one more result.
                 region.has_count = False
             elif result.type.dynamic_dims:
@@ -100,14 +100,16 @@ class Wrapper:
         if late and not self._pull_inputs_up(member, node, root):
             return
         for result in member.results:
-            self._export(result, region, root, sizes_before=node)
+            self._export(result, region.uses_outside(result), region, root, sizes_before=node)
         for use in uses:
-            if use.value.producer is node:
+            if use.producer is node:
                 editing.redirect(use, region.yielded(use.value))
         editing.move(member, before=region.terminator)
         self.moves.note(member, member, root, down=False)
 
-    def _export(self, inner: Value, region: NewRegion, root: Node, sizes_before: Node) -> Value:
+    def _export(
+        self, inner: Value, outside: list[Use], region: NewRegion, root: Node, sizes_before: Node
+    ) -> Value:
         """Makes a member's result a result of the region, for the users outside it."""
         sizes = self.dimensions.result_sizes(inner, sizes_before)
         if sizes is None:
@@ -115,7 +117,6 @@ class Wrapper:
             self.obstacles.append(Obstacle(Problem.SIZE, inner.producer, root, inner.producer))
         elif sizes:
             self.dimensions.note_move(inner)
-        outside = [use for use in inner.uses if not is_within(use.consumer, region.node)]
         result = region.add_result(inner, sizes or ())
         for use in outside:
             editing.redirect(use, result)
@@ -135,21 +136,19 @@ class Wrapper:
             self.moves.note(user, member, root, down=True)
 
     def _pull_inputs_up(self, member: Node, region: Node, root: Node) -> bool:
-        def late_inputs(node: Node) -> Iterator[Node]:
-            if node is not region:
-                uses = [*captured_uses_in_order(node), *node.operands]
-                yield from (p for p in producers(uses) if not precedes(p, region))
+        def late_inputs(node: Node) -> list[Node]:
+            uses = () if node is region else [*captured_uses_in_order(node), *node.operands]
+            return [source for source in producers(uses) if not precedes(source, region)]
 
         direct = producers([*member.operands, *captured_uses_in_order(member)])
         starts = [node for node in direct if node is not region and not precedes(node, region)]
-        needed = []
-        for node in postorder(starts, late_inputs):
-            if region in late_inputs(node):
-                witness = self.moves.original(node)
-                self.obstacles.append(Obstacle(Problem.CYCLE, member, root, witness))
-                return False
-            if node is not region:
-                needed.append(node)
+        needed = list(postorder(starts, late_inputs))
+        if region in needed:
+            witness = next(node for node in needed if region in late_inputs(node))
+            self.obstacles.append(
+                Obstacle(Problem.CYCLE, member, root, self.moves.original(witness))
+            )
+            return False
         for node in needed:
             editing.move(node, before=region)
             self.moves.note(node, member, root, down=False)

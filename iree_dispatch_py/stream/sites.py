@@ -1,7 +1,7 @@
 """Rewrites dispatch sites to pass their number in place of their constants."""
 
 from iree_dispatch_py.bindings import Operation, Value, bindings_of
-from iree_dispatch_py.bindings.attributes import listed_attributes
+from iree_dispatch_py.bindings.operations import listed_attributes
 from iree_dispatch_py.stream.builder import Builder
 from iree_dispatch_py.stream.exports import SITE, UNIFORM_SEGMENT, uniform_range
 from iree_dispatch_py.stream.plan import Plan

@@ -70,6 +70,22 @@ def many_users(n: int) -> str:
     return _HEADER + _function(body, f"%x{n}")
 
 
+def many_results(n: int) -> str:
+    """One value with many users, whose results are all concatenated and all returned."""
+    names, types = ", ".join(f"%m{i}" for i in range(n)), ", ".join([STATIC] * n)
+    whole = f"tensor<{64 * n}x64xf32>"
+    lines = [
+        f"func.func @main(%x: {STATIC}, %w: {STATIC}) -> ({types}, {whole}) {{",
+        f"%e = tensor.empty() : {STATIC}",
+        _matmul("%shared", "%x", "%w"),
+        *(_add(f"%m{i}", "%shared", "%w", "%e") for i in range(n)),
+        f"%all = tensor.concat dim(0) {names} : ({types}) -> {whole}",
+        f"return {names}, %all : {types}, {whole}",
+        "}\n",
+    ]
+    return _HEADER + "\n".join(lines)
+
+
 def one_group(n: int) -> str:
     body = [f"%e = tensor.empty() : {STATIC}", _matmul("%x1", "%x0", "%w")]
     body += [_add(f"%x{i + 1}", f"%x{i}", "%w", "%e") for i in range(1, n)]
@@ -133,6 +149,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
         static_layers,
         dynamic_layers,
         many_users,
+        many_results,
         one_group,
         dimension_chain,
         many_functions,
