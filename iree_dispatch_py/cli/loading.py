@@ -13,6 +13,7 @@ from iree_dispatch_py.bindings.parsing import Parsed, parse_file, parse_named, p
 from iree_dispatch_py.cli import nesting
 from iree_dispatch_py.cli.source import STDIN, Buffer, Source, is_bytecode
 from iree_dispatch_py.errors import InvalidIRError
+from iree_dispatch_py.graph.reader import MAX_NESTING
 
 _IREE_DIALECT = r"(?:flow|hal|hal_inline|hal_loader|io_parameters|iree_\w+|stream|util|vm|vmvx)"
 _IREE_SYNTAX_HINT = (
@@ -34,9 +35,9 @@ def load_module(
     module, diagnostics = (_parse if iree else _parse_on_upstream)(source, context)
     for diagnostic in diagnostics:
         emit(diagnostic)
-    may_be_deep = module is not None and depth > nesting.MAX_REGIONS
+    may_be_deep = module is not None and depth > MAX_NESTING
     if may_be_deep and (op := nesting.first_op_too_deep(module)) is not None:
-        raise InvalidIRError(f"regions nest more than {nesting.MAX_REGIONS} deep", op.location)
+        raise InvalidIRError(f"regions nest more than {MAX_NESTING} deep", op.location)
     return module
 
 
@@ -49,7 +50,7 @@ def _refusal(name: str, content: Buffer, depth: int) -> Diagnostic | None:
         before = content[:offset]
         position = SourcePosition(name, before.count(b"\n") + 1, offset - before.rfind(b"\n"))
         message = (
-            f"nested too deeply: the limits are {nesting.MAX_REGIONS} regions "
+            f"nested too deeply: the limits are {MAX_NESTING} regions "
             f"and {nesting.MAX_BRACKETS} brackets of a kind"
         )
         return Diagnostic("error", position, message)

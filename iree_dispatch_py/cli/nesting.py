@@ -5,8 +5,8 @@ import re
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.operations import children
 from iree_dispatch_py.cli.source import Buffer
+from iree_dispatch_py.graph.reader import MAX_NESTING
 
-MAX_REGIONS = 256
 MAX_BRACKETS = 512
 
 _PAIRS = (b"{}", b"()", b"[]", b"<>")
@@ -53,6 +53,6 @@ def first_bracket_too_deep(text: Buffer) -> int | None:
 def first_op_too_deep(module: Operation) -> Operation | None:
     """An op whose regions pass the limit. The top-level module's own region does not count."""
     holders = [module]
-    for _ in range(MAX_REGIONS + 1):
+    for _ in range(MAX_NESTING + 1):
         holders = [child for op in holders for child in children(op) if len(child.regions)]
     return holders[0] if holders else None

@@ -8,13 +8,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from iree_dispatch_py.bindings import Bindings, Operation, load_bindings
 from iree_dispatch_py.bindings.context import describe_bindings, load_lean_bindings, new_context
-from iree_dispatch_py.bindings.printing import write_text
 from iree_dispatch_py.cli import reporting
-from iree_dispatch_py.cli.aliases import lost_definitions
 from iree_dispatch_py.cli.chunk import process_chunk
 from iree_dispatch_py.cli.diagnostics import underline
 from iree_dispatch_py.cli.opt_flags import PROGRAM, build_parser, parse_arguments
@@ -23,9 +21,10 @@ from iree_dispatch_py.cli.pipeline import Planner, PythonStep, Step
 from iree_dispatch_py.cli.pipeline_syntax import PipelineError
 from iree_dispatch_py.cli.policy_flag import DEFAULT_POLICY, chosen_policy
 from iree_dispatch_py.cli.process import ReportedError, exit_code_of
-from iree_dispatch_py.cli.runner import Runner, print_flags
-from iree_dispatch_py.cli.source import SEPARATOR, Source, read_source
+from iree_dispatch_py.cli.runner import Runner
+from iree_dispatch_py.cli.source import SEPARATOR, read_source
 from iree_dispatch_py.cli.timing import Timer
+from iree_dispatch_py.cli.writing import write_module
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.passes.decide_only import DecideOnly
 from iree_dispatch_py.passes.policy_pass import DecidingPass
@@ -33,7 +32,6 @@ from iree_dispatch_py.passes.policy_pass import DecidingPass
 if TYPE_CHECKING:
     from iree_dispatch_py.report.model import FunctionReport
 
-_LARGE_INPUT = 32 << 20
 _kept_until_exit: list[Operation | None] = []
 
 
@@ -109,7 +107,7 @@ def _process_input(
                 output.write(SEPARATOR + b"\n")
             if module is not None:
                 with runner.timer.measure("Output"):
-                    _write(module, output, args, chunk)
+                    write_module(module, output, args, chunk)
         # Inside the output's scope: a report that cannot be written leaves the -o file alone.
         if reports is not None and (reports or not failed):
             output.flush()
@@ -117,19 +115,3 @@ def _process_input(
         if failed:
             raise ReportedError
     return module
-
-
-def _write(module: Operation, output: BinaryIO, args: argparse.Namespace, source: Source) -> None:
-    definitions = lost_definitions(source, module)
-    if not args.emit_bytecode:
-        output.write(definitions)
-        flags = print_flags(args) | ({"use_local_scope": True} if definitions else {})
-        write_text(module, output, fits_in_memory=source.size() < _LARGE_INPUT, **flags)
-        output.write(b"\n")
-    elif definitions:
-        raise OptionError(
-            "on upstream bindings, bytecode cannot hold an alias inside one of IREE's attributes; "
-            "write the input with --mlir-print-local-scope"
-        )
-    else:
-        module.write_bytecode(output)

@@ -3,23 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.operations import children, functions, is_function
 from iree_dispatch_py.cli.pipeline import NativeStep, PythonStep, Step
 from iree_dispatch_py.cli.timing import Timer
+from iree_dispatch_py.cli.writing import print_flags
 from iree_dispatch_py.passes.base import Listener
-
-
-def print_flags(args: argparse.Namespace) -> dict[str, Any]:
-    """Arguments for `Operation.print`."""
-    return {
-        "print_generic_op_form": args.mlir_print_op_generic,
-        "use_local_scope": args.mlir_print_local_scope,
-        "enable_debug_info": args.mlir_print_debuginfo,
-        "large_elements_limit": args.mlir_elide_elementsattrs_if_larger,
-    }
 
 
 class Runner(NamedTuple):

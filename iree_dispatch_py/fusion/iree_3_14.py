@@ -86,7 +86,7 @@ class Iree314(SharedRules):
     def decide_consumer(self, use: Use, group: Group) -> Decision:
         """Every operand through which the consumer reads the producer must pass."""
         for each in uses_between(use.producer, use.consumer):
-            decision = super().decide_consumer(each, group)
+            decision = self._consumer_rules.decide(each, group)
             if not decision.accepted:
                 break
         return decision
@@ -97,7 +97,7 @@ class Iree314(SharedRules):
         for each in group.uses_of[use.producer]:
             if each.index == CAPTURED or each.consumer not in group.members:
                 return _used_in_a_body(use.producer, each.consumer)
-            decision = super().decide_producer(each, group)
+            decision = self._producer_rules.decide(each, group)
             if not decision.accepted:
                 return decision
         return self.multi_use_producer(use, group) or self.blocking_user(use, group) or decision

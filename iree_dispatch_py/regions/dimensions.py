@@ -12,7 +12,7 @@ from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.dominance import is_available, is_in_ordered_code
 from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.ops.description import init_of
-from iree_dispatch_py.ops.shape_aware import carried_sizes, tied_operand
+from iree_dispatch_py.ops.shape_aware import REGION, carried_sizes, tied_operand
 from iree_dispatch_py.ops.sizes import SIZE_RULES
 from iree_dispatch_py.ops.traits import constant_index
 from iree_dispatch_py.regions.arithmetic import Arithmetic
@@ -142,7 +142,7 @@ class Dimensions:
 
 def _measures_a_region(dim: Node) -> bool:
     source = dim.operand(0).producer
-    return source is not None and source.name == "flow.dispatch.region"
+    return source is not None and source.name == REGION
 
 
 def _current(value: Value) -> Value:

@@ -24,7 +24,7 @@ class _Move(NamedTuple):
 class Moves:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._input = [(node, node.block) for node in graph.nodes]
+        self._blocks_of_input = [node.block for node in graph.nodes]
         self._moves: dict[Node, _Move] = {}
         self._roots: dict[Node, Node] = {}
 
@@ -72,7 +72,7 @@ class Moves:
     def _swapped_effects(self) -> Iterator[Obstacle]:
         blocks = {self._outermost(n).block for n in self._moves if effect(n) and not n.is_erased}
         effectful: dict[Block, list[Node]] = defaultdict(list)
-        for node, block in self._input if blocks else ():
+        for node, block in zip(self._graph.nodes, self._blocks_of_input, strict=False):
             if block in blocks and not node.is_erased and node is not block.last and effect(node):
                 effectful[block].append(node)
         for block, nodes in effectful.items():

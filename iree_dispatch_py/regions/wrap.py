@@ -136,6 +136,8 @@ class Wrapper:
             self.moves.note(user, member, root, down=True)
 
     def _pull_inputs_up(self, member: Node, region: Node, root: Node) -> bool:
+        """Moves what `member` needs above the region; fails if any of it needs the region."""
+
         def late_inputs(node: Node) -> list[Node]:
             uses = () if node is region else [*captured_uses_in_order(node), *node.operands]
             return [source for source in producers(uses) if not precedes(source, region)]
@@ -144,10 +146,8 @@ class Wrapper:
         starts = [node for node in direct if node is not region and not precedes(node, region)]
         needed = list(postorder(starts, late_inputs))
         if region in needed:
-            witness = next(node for node in needed if region in late_inputs(node))
-            self.obstacles.append(
-                Obstacle(Problem.CYCLE, member, root, self.moves.original(witness))
-            )
+            witness = self.moves.original(next(n for n in needed if region in late_inputs(n)))
+            self.obstacles.append(Obstacle(Problem.CYCLE, member, root, witness))
             return False
         for node in needed:
             editing.move(node, before=region)

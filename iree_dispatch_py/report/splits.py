@@ -116,13 +116,14 @@ class SplitFinder:
     def _recorded(self, producer: Node, consumer: Node) -> list[Decision]:
         """A rule that looked at the pair says more than the news that one of them was taken."""
         group = self.partition.group_of.get(producer)
-        is_heavy = group and producer is group.founder
-        is_heavy = group and is_heavy and group.members[producer].rule != "leftover-root"
+        is_founder = group is not None and producer is group.founder
+        is_heavy = is_founder and group and group.members[producer].rule != "leftover-root"
 
         def rank(refusal: Refusal) -> tuple[bool, bool]:
             rule = refusal.decision.rule
-            is_news = rule.endswith(("-is-root", "-is-taken"))
-            is_news = is_news and not (is_heavy and rule == "consumer-is-root")
+            # Between two heavy ops, that each is a root is the whole story.
+            is_telling = is_heavy and rule == "consumer-is-root"
+            is_news = rule.endswith(("-is-root", "-is-taken")) and not is_telling
             return is_news, not refusal.sought_consumer
 
         latest_first = reversed(self._refusals.get((producer, consumer), []))
