@@ -1,6 +1,8 @@
 """Fixtures for every test. The markers and the lit items come from `lit_plugin.py`."""
 
 import pytest
+from fuzzing.runners import installed_reference
+from generator import UPSTREAM
 
 from iree_dispatch_py.bindings import load_bindings
 
@@ -21,3 +23,9 @@ def parse(ir):
         return ir.Module.parse(text, context)
 
     return parse_module
+
+
+@pytest.fixture(scope="session")
+def flavour(ir):
+    """What the installed bindings read."""
+    return installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 from fuzzing import soundness
-from fuzzing.reading import ir
-from fuzzing.runners import installed_reference
-from generator import UPSTREAM, generate
+from generator import generate
 
 import iree_dispatch_py as idp
 from iree_dispatch_py import Classic, Iree314, accept, refuse
@@ -133,8 +131,7 @@ def test_legality_gives_its_own_reason(parse):
 
 @both_bases
 @pytest.mark.parametrize("seed", range(40))
-def test_legality_holds_on_generated_programs(base, seed, parse):
-    flavour = installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM
+def test_legality_holds_on_generated_programs(base, seed, parse, flavour):
     module, policy = parse(generate(seed, flavour).text), accepting_everything(base)
     before = soundness.gather(module)
     idp.explain(module, policy=policy)
@@ -211,3 +208,16 @@ def test_a_bad_policy_file(source, error, message, tmp_path):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(error, match=message):
         idp.FormDispatchRegions(policy=f"{tmp_path}/mine.py:Mine")
+
+
+@both_bases
+def test_an_override_of_a_rule_for_one_op_is_asked_about_all(base, layers, regions):
+    """The built-in rule only looks at pads, and still says so when it is called directly."""
+
+    class Wider(base):
+        def pad_consumer(self, use, group):
+            assert super().pad_consumer(use, group) is None
+            return refuse("wider", "not only pads")
+
+    idp.form_dispatch_regions(layers, policy=Wider())
+    assert regions(layers) == APART * 2

@@ -137,6 +137,12 @@ def test_brackets_in_strings_comments_and_comparisons_are_not_nesting(opt):
     assert opt(text=line * 600).code == 0
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_a_quote_in_a_comment_hides_no_nesting(opt, line_end):
+    text = line_end.join(['// "', "#a = " + "[" * 100_000, '// "'])
+    assert "error: nested too deeply" in opt(text=text).err
+
+
 def test_missing_file(opt):
     assert opt("gone.mlir") == (1, "", "gone.mlir: error: No such file or directory\n")
 

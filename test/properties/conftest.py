@@ -1,14 +1,5 @@
 import pytest
-from fuzzing.reading import ir
-from fuzzing.runners import installed_reference
-from generator import UPSTREAM
 from hypothesis import HealthCheck, settings
-
-
-@pytest.fixture(scope="session")
-def flavour():
-    """What the installed bindings read."""
-    return installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM
 
 
 @pytest.fixture(scope="session")

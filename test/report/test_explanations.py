@@ -5,9 +5,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from fuzzing.reading import REGION, ir, parse, walk
-from fuzzing.runners import installed_reference
-from generator import UPSTREAM, generate
+from fuzzing.reading import REGION, parse, walk
+from generator import generate
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.bindings.locations import describe_location
@@ -16,12 +15,11 @@ from iree_dispatch_py.cli.opt import main
 
 STORED = Path(__file__).parent / "stored"
 EXAMPLES = Path(__file__).parents[2] / "examples"
-FLAVOUR = installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM
 both_policies = pytest.mark.parametrize("policy", ["classic", "iree-3.14"])
 
 
 def example(name):
-    return FLAVOUR.respell((EXAMPLES / f"{name}.mlir").read_text())
+    return flavour.respell((EXAMPLES / f"{name}.mlir").read_text())
 
 
 def report_on(text, **options):
@@ -66,8 +64,8 @@ def check_hints(text, policy):
 
 @both_policies
 @pytest.mark.parametrize("seed", range(30))
-def test_a_report_holds_for_a_generated_program(policy, seed):
-    text = generate(seed, FLAVOUR).text
+def test_a_report_holds_for_a_generated_program(policy, seed, flavour):
+    text = generate(seed, flavour).text
     module = parse(text)
     before = module.operation.get_asm(enable_debug_info=True)
     report = idp.explain(module, policy=policy)
