@@ -1,8 +1,7 @@
 """Fixtures for every test. The markers and the lit items come from `lit_plugin.py`."""
 
 import pytest
-from fuzzing.runners import installed_reference
-from generator import UPSTREAM
+from fuzzing.runners import installed_flavour
 
 from iree_dispatch_py.bindings import load_bindings
 
@@ -26,6 +25,5 @@ def parse(ir):
 
 
 @pytest.fixture(scope="session")
-def flavour(ir):
-    """What the installed bindings read."""
-    return installed_reference()[1] if ir.__name__.startswith("iree.") else UPSTREAM
+def flavour():
+    return installed_flavour()

@@ -11,6 +11,10 @@ _DIALECTS_THAT_PASSES_BUILD = (
     *("affine", "arith", "func", "linalg", "scf", "tensor"),
     *("flow", "iree_tensor_ext", "stream", "util"),
 )
+_COUNT_OPS = (
+    "flow.dispatch.workgroup_count_from_dag_root",
+    "iree_tensor_ext.dispatch.workgroup_count_from_dag_root",
+)
 
 
 def load_lean_bindings(choice: str | None) -> Bindings:
@@ -45,10 +49,21 @@ def load_built_dialects(context: Context) -> None:
             context.get_dialect_descriptor(dialect)
 
 
+def knows_flow(context: Context) -> bool:
+    """Whether IREE's ops are registered here, and so verified and understood by native passes."""
+    return bool(context.is_registered_operation("flow.dispatch.region"))
+
+
 def can_hold_regions(context: Context) -> bool:
     """Otherwise MLIR aborts the process when a `flow.dispatch.region` is made."""
-    is_known = context.is_registered_operation("flow.dispatch.region")
-    return bool(is_known or context.allow_unregistered_dialects)
+    return knows_flow(context) or bool(context.allow_unregistered_dialects)
+
+
+def count_op_name(context: Context) -> str | None:
+    """The op in a dispatch's count region. It has moved between dialects; IREE 3.14 has none."""
+    if not knows_flow(context):
+        return _COUNT_OPS[0]
+    return next(filter(context.is_registered_operation, _COUNT_OPS), None)
 
 
 def has_iree_dialects(bindings: Bindings) -> bool:

@@ -25,8 +25,9 @@ def verified(target: Module | Operation) -> Operation:
     try:
         target.operation.verify()
     except ir.MLIRError as error:
-        for diagnostic in error.error_diagnostics:
-            raise InvalidIRError(diagnostic.message, diagnostic.location) from error
+        if error.error_diagnostics:
+            first = error.error_diagnostics[0]
+            raise InvalidIRError(first.message, first.location) from error
         # The user's own handler has had the diagnostics.
         raise InvalidIRError("the IR does not verify", target.operation.location) from error
     return target.operation

@@ -1,6 +1,7 @@
 """Small readers of ops and values that work on every version of the bindings."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from iree_dispatch_py.bindings.package import (
     Attribute,
@@ -25,6 +26,18 @@ def children(op: Operation) -> Iterator[Operation]:
         for block in region.blocks:
             for child in block.operations:
                 yield child.operation
+
+
+def body_of(op: Operation) -> Iterator[Operation]:
+    """The ops, or their views, of the first block. On IREE 3.1 running off a list is slow."""
+    operations = op.regions[0].blocks[0].operations
+    return islice(operations, len(operations))
+
+
+def terminator(op: Operation) -> Operation:
+    """The last op of the first block. IREE 3.1 takes no negative index."""
+    operations = op.regions[0].blocks[0].operations
+    return operations[len(operations) - 1]
 
 
 def descendants(op: Operation) -> list[Operation]:

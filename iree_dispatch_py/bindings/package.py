@@ -31,6 +31,11 @@ class Bindings:
     ir: Any
     passmanager: Any
 
+    @property
+    def takes_paths(self) -> bool:
+        """Whether the parser and the printer can be given a file's name; not in IREE 3.1."""
+        return hasattr(self.ir.Module, "parseFile")
+
 
 @cache
 def _import(package: str) -> Bindings:

@@ -24,9 +24,9 @@ class Parsed(NamedTuple):
 
 def parse_file(path: str, context: Context) -> Parsed:
     """Leaves the reading to MLIR, which maps the file. The module may get a context of its own."""
-    ir = bindings_of(context).ir
-    if hasattr(ir.Module, "parseFile"):
-        return _attempt(context, lambda: ir.Module.parseFile(path, context).operation)
+    bindings = bindings_of(context)
+    if bindings.takes_paths:
+        return _attempt(context, lambda: bindings.ir.Module.parseFile(path, context).operation)
     with open(path.encode(), "rb") as file:  # IREE 3.1
         if file.peek().startswith(BYTECODE_MAGIC):
             return _read_bytecode_with_compiler(path, context)

@@ -12,7 +12,7 @@ def write_text(op: Operation, file: BinaryIO, *, fits_in_memory: bool, **flags: 
     Given a file object the printer calls Python for each token. Given a path, which IREE 3.1
     does not take, it is three times as quick; a file in memory has one and cannot fill a disk.
     """
-    takes_paths = hasattr(bindings_of(op).ir.Module, "parseFile")
+    takes_paths = bindings_of(op).takes_paths
     if not (fits_in_memory and takes_paths and hasattr(os, "memfd_create")):
         op.print(file=file, binary=True, assume_verified=True, **flags)
         return

@@ -7,31 +7,63 @@ text: it would print `#hal.device.target<[#cpu]>` and no `#cpu = ...`.
 import re
 
 from iree_dispatch_py.bindings import Operation
-from iree_dispatch_py.cli.source import Source, is_bytecode
+from iree_dispatch_py.bindings.context import knows_flow
+from iree_dispatch_py.bindings.operations import children
+from iree_dispatch_py.bindings.parsing import parse_unnamed
+from iree_dispatch_py.cli.nesting import brackets_in
+from iree_dispatch_py.cli.source import Buffer, Source, is_bytecode
+from iree_dispatch_py.errors import OptionError
 
 _ALIAS = rb"[#!][A-Za-z_][\w$]*+(?![.<])"
-_DEFINITION = re.compile(rb"^[ \t]*(%s)[ \t]*=.*(?:\n[ \t]+[^\s\"%%].*)*" % _ALIAS, re.MULTILINE)
+_DEFINITION = re.compile(rb"^[ \t]*(%s)\s*=" % _ALIAS, re.MULTILINE)
+_GAP = rb"(?:\s|//.*)*+"
+_NEXT_LINE = re.compile(_GAP + rb".*")
+_GOES_ON = re.compile(_GAP + rb"(?::|->)")
 _OPAQUE = re.compile(rb"[#!](?:flow|hal|iree_\w+|stream|util)[.<]")
 
 
 def lost_definitions(source: Source, module: Operation) -> bytes:
     """The input's own lines that define them. They only hold for output in local scope."""
-    if module.context.is_registered_operation("flow.return"):
+    if knows_flow(module.context):
         return b""
     with source.view() as content:
         if is_bytecode(content) or not _OPAQUE.search(content):
             return b""
-        definitions = {match[1]: match[0] for match in _DEFINITION.finditer(content)}
-    if not definitions:
-        return b""
-    # In local scope MLIR writes out every alias that it knows of.
-    text = module.get_asm(
-        binary=True, use_local_scope=True, assume_verified=True, large_elements_limit=1
-    )
-    needed = set(re.findall(_ALIAS, text))
-    kept = []
-    for name, definition in reversed(definitions.items()):
-        if name in needed:
-            needed.update(re.findall(_ALIAS, definition))
-            kept.append(definition + b"\n")
-    return b"".join(reversed(kept))
+        starts = {match[1]: match.span() for match in _DEFINITION.finditer(content)}
+        if not starts:
+            return b""
+        # In local scope MLIR writes out every alias that it knows of.
+        text = module.get_asm(
+            binary=True, use_local_scope=True, assume_verified=True, large_elements_limit=1
+        )
+        needed = set(re.findall(_ALIAS, text))
+        kept = []
+        for name, (start, value_start) in reversed(starts.items()):
+            if name in needed:
+                kept.append(content[start : _end_of_value(content, value_start)] + b"\n")
+                needed.update(re.findall(_ALIAS, kept[-1]))
+    definitions = b"".join(reversed(kept))
+    _require_only_aliases(definitions, module)
+    return definitions
+
+
+def _end_of_value(content: Buffer, offset: int) -> int:
+    """The end of the first line at which its brackets have closed."""
+    depth = 0
+    while line := _NEXT_LINE.match(content, offset):
+        offset = line.end()
+        brackets = brackets_in(line[0].replace(b">=", b""))
+        depth += 2 * len(brackets.translate(None, b"})]>")) - len(brackets)
+        if offset == len(content) or (depth <= 0 and not _GOES_ON.match(content, offset)):
+            break
+    return offset
+
+
+def _require_only_aliases(definitions: bytes, module: Operation) -> None:
+    """MLIR has the last word on whether the lines were cut in the right places."""
+    parsed = parse_unnamed(definitions, module.context).module
+    if parsed is None or any(children(parsed)):
+        raise OptionError(
+            "on upstream bindings, an alias inside one of IREE's attributes needs its own lines; "
+            "write the input with --mlir-print-local-scope"
+        )

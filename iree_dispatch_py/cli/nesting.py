@@ -15,14 +15,19 @@ _STRING_AND_COMMENT = (rb'"[^"\\\n\r]*+(?:\\.[^"\\\n\r]*+)*+"', rb"//[^\n\r]*+")
 _OPERATORS = (b"->", b"<=")
 
 
-def depth_bound(text: Buffer) -> int:
-    """At least the depth of each kind of bracket, found without a Python loop over the text."""
+def brackets_in(text: Buffer) -> bytes:
+    """Only the brackets of `text`, found without a Python loop over it."""
     # One at a time: `re` is several times quicker on a pattern that starts with a literal.
     for pattern in _STRING_AND_COMMENT:
         text = re.sub(pattern, b" ", text)
     for operator in _OPERATORS:
         text = bytes(text).replace(operator, b"  ")
-    brackets = bytes(text).translate(None, _NOT_BRACKETS)
+    return bytes(text).translate(None, _NOT_BRACKETS)
+
+
+def depth_bound(text: Buffer) -> int:
+    """At least the depth of each kind of bracket."""
+    brackets = brackets_in(text)
     return max(_peel(brackets, pair) for pair in _PAIRS)
 
 

@@ -20,25 +20,26 @@ class Runner(NamedTuple):
 
     def run(self, module: Operation, listener: Listener) -> None:
         """Leaves `module` verified, or raises."""
-        verify_each = self.args.verify_each
-        verified = True
+        # By default what our passes make is verified ahead of a native pass, and at the end.
+        at_once, only_at_end = self.args.verify_each is True, self.args.verify_each is False
+        is_verified = True
         for step in self.steps:
             if isinstance(step, PythonStep):
                 self._run_python(step, module, listener)
-                verified = False
-                if verify_each:
-                    verified = self._verify(module)
+                if at_once:
+                    self._verify(module)
+                is_verified = at_once
             else:
-                if not verified and verify_each is not False:
+                if not (is_verified or only_at_end):
                     self._verify(module)
                 self._run_native(step, module)
-                verified = verify_each is not False
-        if not verified:
+                is_verified = not only_at_end
+        if not is_verified:
             self._verify(module)
 
-    def _verify(self, module: Operation) -> bool:
+    def _verify(self, module: Operation) -> None:
         with self.timer.measure("Verifier"):
-            return bool(module.verify())
+            module.verify()
 
     def _run_python(self, step: PythonStep, module: Operation, listener: Listener) -> None:
         name = step.pass_.name

@@ -7,8 +7,9 @@ from typing import ClassVar
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
 from iree_dispatch_py.fusion.group import Group
+from iree_dispatch_py.fusion.refusals import refuse_maps, refuse_multiple_users
 from iree_dispatch_py.fusion.rule_list import Rule, matches
-from iree_dispatch_py.fusion.shared_rules import SharedRules, has_several_users
+from iree_dispatch_py.fusion.shared_rules import SharedRules
 from iree_dispatch_py.graph.dominance import dominates
 from iree_dispatch_py.graph.model import Node, Use, once_per_node
 from iree_dispatch_py.graph.traversal import data_uses, uses_between
@@ -78,7 +79,7 @@ class Classic(SharedRules):
     def multiple_users(self, use: Use, group: Group) -> Decision | None:
         if self.aggressive_fusion or len(data_uses(use.producer)) == 1:
             return None
-        return has_several_users(use)
+        return refuse_multiple_users(use)
 
     def not_first_user(self, use: Use, group: Group) -> Decision | None:
         first = _first_user(use.producer)
@@ -114,9 +115,7 @@ class Classic(SharedRules):
                 read = None  # IREE only gives a softmax a map for its input.
             fault = _misfit(use.producer, written, group) or _misfit(use.consumer, read, group)
             if fault:
-                reason = "{} writes it through {} and {} reads it through {}: {}"
-                maps = use.producer, written or "no map", use.consumer, read or "no map"
-                return refuse("incompatible-maps", reason, *maps, fault)
+                return refuse_maps(use, written, read, fault)
         return None
 
     def _layout_mismatch(self, use: Use, group: Group) -> Decision | None:
@@ -142,7 +141,9 @@ def _feeds_an_encoding(pad: Node) -> bool:
 @once_per_node
 def _first_user(producer: Node) -> Node | None:
     """The user that dominates all the others."""
-    first, *others = (use.consumer for use in data_uses(producer))
+    first, *others = [use.consumer for use in data_uses(producer)]
+    if not others:
+        return first
     for user in others:
         if dominates(user, first):
             first = user

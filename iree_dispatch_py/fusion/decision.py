@@ -4,7 +4,10 @@ from iree_dispatch_py.errors import PolicyError
 
 
 class Decision:
-    """The answer of a rule. Make one with `accept` or `refuse`."""
+    """The answer of a rule. Make one with `accept` or `refuse`.
+
+    Read `accepted`: a refusal is truthy too, so that `first() or second()` gives the first answer.
+    """
 
     __slots__ = ("_particulars", "_template", "accepted", "rule")
 
@@ -40,3 +43,8 @@ def accept(rule: str, reason: str, *particulars: object) -> Decision:
 def refuse(rule: str, reason: str, *particulars: object) -> Decision:
     """Says no. `particulars` fill the `{}` fields of `reason`, but only if somebody reads it."""
     return Decision(False, rule, reason, particulars)
+
+
+def not_a_decision(method: object, answer: object) -> PolicyError:
+    name = getattr(method, "__qualname__", method)
+    return PolicyError(f"{name} must answer with accept(...) or refuse(...), not {answer!r}")

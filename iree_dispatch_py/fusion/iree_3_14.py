@@ -8,8 +8,9 @@ from iree_dispatch_py.fusion import data_tiling
 from iree_dispatch_py.fusion.decision import Decision, accept, refuse
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.loop_maps import Mismatch
+from iree_dispatch_py.fusion.refusals import refuse_maps, refuse_multiple_users
 from iree_dispatch_py.fusion.rule_list import Rule, matches
-from iree_dispatch_py.fusion.shared_rules import SharedRules, has_several_users
+from iree_dispatch_py.fusion.shared_rules import SharedRules
 from iree_dispatch_py.fusion.tracked_group import TrackedGroup
 from iree_dispatch_py.graph.model import CAPTURED, Graph, Node, Use
 from iree_dispatch_py.graph.traversal import captured_uses, data_uses, uses_between
@@ -20,8 +21,6 @@ from iree_dispatch_py.ops.description import consumer_map, describe, producer_ma
 from iree_dispatch_py.ops.encoding import UNSET_ENCODING
 from iree_dispatch_py.ops.linalg import MMT4D, UNPACK
 from iree_dispatch_py.ops.linalg_ext import ATTENTIONS, GATHER
-
-MAX_TENSORS = 16
 
 _CLONABLE_DIALECTS = (
     "affine.",
@@ -45,6 +44,8 @@ class Iree314(SharedRules):
     block_matmul_producer_fusion: bool = True
 
     modern: ClassVar[bool] = True
+    max_tensors: ClassVar[int] = 16
+    """How many tensors a dispatch may read and write: the limit of `operand_limit`."""
 
     def consumer_rules(self) -> Sequence[Rule]:
         return (
@@ -81,6 +82,7 @@ class Iree314(SharedRules):
             self.captured_value,
             self.incompatible_maps,
             self.operand_limit,
+            # If these accept each use, `decide_producer` asks two more about the producer itself.
         )
 
     def decide_consumer(self, use: Use, group: Group) -> Decision:
@@ -154,12 +156,10 @@ class Iree314(SharedRules):
             fault = "the loops of the reduction are not those of the root"
         else:
             return None
-        written, read = producer_map(use) or "no map", consumer_map(use) or "no map"
-        reason = "{} writes it through {} and {} reads it through {}: {}"
-        return refuse("incompatible-maps", reason, use.producer, written, use.consumer, read, fault)
+        return refuse_maps(use, producer_map(use), consumer_map(use), fault)
 
     def operand_limit(self, use: Use, group: Group) -> Decision | None:
-        return _over_the_limit(_newcomer(use, group), group)
+        return self._over_the_limit(_newcomer(use, group), group)
 
     # Rules for consumers.
 
@@ -168,7 +168,7 @@ class Iree314(SharedRules):
             return None
         uses = data_uses(use.producer)
         is_sole_user = len(uses) == 1 or len(uses) == len(uses_between(use.producer, use.consumer))
-        return None if is_sole_user else has_several_users(use)
+        return None if is_sole_user else refuse_multiple_users(use)
 
     def transitive_dependency(self, use: Use, group: Group) -> Decision | None:
         assert isinstance(group, TrackedGroup)
@@ -194,12 +194,12 @@ class Iree314(SharedRules):
         if not self._is_data_tiled_root(root):
             return None
         assert isinstance(group, TrackedGroup)
-        if not data_tiling.is_relayout(use, group, MAX_TENSORS):
+        if not data_tiling.is_relayout(use, group, self.max_tensors):
             if data_tiling.is_plain_epilogue(use, root):
                 return None
             reason = "{} neither keeps the tiled layout of {} nor is its unpack, or a pack after it"
             return refuse("data-tiled-epilogue", reason, consumer, root)
-        if refusal := _over_the_limit(consumer, group):
+        if refusal := self._over_the_limit(consumer, group):
             return refusal
         reason = "{} changes the layout of the result of {} tile by tile"
         return accept("data-tiled-epilogue", reason, consumer, root)
@@ -253,6 +253,13 @@ class Iree314(SharedRules):
         root = data_tiling.root_behind(node, self._is_data_tiled_root, past_collapse)
         return root is not None and data_tiling.unpacks_result_of(node, root)
 
+    def _over_the_limit(self, newcomer: Node, group: Group) -> Decision | None:
+        assert isinstance(group, TrackedGroup)
+        if (count := group.tensors_over(self.max_tensors, newcomer)) is None:
+            return None
+        reason = "with {} the dispatch would read and write {} tensors; the limit is {}"
+        return refuse("operand-limit", reason, newcomer, count, self.max_tensors)
+
     def _is_data_tiled_root(self, node: Node) -> bool:
         if node.name in MMT4D:
             return self.fuse_mmt4d
@@ -274,11 +281,3 @@ def _newcomer(use: Use, group: Group) -> Node:
 
 def _used_in_a_body(producer: Node, user: Node) -> Decision:
     return refuse("captured-value", "{} is read inside the body of {:at}", producer, user)
-
-
-def _over_the_limit(newcomer: Node, group: Group) -> Decision | None:
-    assert isinstance(group, TrackedGroup)
-    if (count := group.tensors_over(MAX_TENSORS, newcomer)) is None:
-        return None
-    reason = "with {} the dispatch would read and write {} tensors; the limit is {}"
-    return refuse("operand-limit", reason, newcomer, count, MAX_TENSORS)

@@ -1,19 +1,16 @@
-"""What no policy can override. Every refusal for the sake of correctness is made here.
+"""What no policy can override. Every refusal for the sake of correctness is worded here.
 
 Some faults show in one op or one pair. Others only show once all groups are known, since a user
-that is in the way may itself be about to move: those are learnt from a trial wrap, and refused
-when the function is searched again.
+that is in the way may itself be about to move: a trial wrap finds those, and `lessons` keeps them
+for when the function is searched again.
 """
-
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 
 from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.graph.bodies import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_in_ordered_code, precedes
 from iree_dispatch_py.graph.model import Node, once_per_node
-from iree_dispatch_py.graph.traversal import data_uses, inputs
+from iree_dispatch_py.graph.traversal import inputs
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import (
     Effect,
@@ -23,9 +20,6 @@ from iree_dispatch_py.ops.effects import (
     touches_memrefs,
 )
 from iree_dispatch_py.regions.plan import Obstacle, Problem
-
-_PATIENCE = 16
-"""After this many trials, stop counting on users to move out of the way."""
 
 _REASONS = {
     Problem.DOMINANCE: ("dominance", "{:at} is used by {:at}, which would run before it"),
@@ -71,13 +65,23 @@ def forbid_leaving_block(node: Node, root: Node) -> Decision | None:
     return None
 
 
-def forbid_cloning(node: Node, region: Node) -> bool:
+def forbid_moving_effects(group: Group, root: Node) -> Decision | None:
+    """Why the members that have effects cannot follow the group to the block of `root`."""
+    for block, members in group.with_effects.items():
+        if block is not root.block:
+            for member in members:
+                if refusal := forbid_leaving_block(member, root):
+                    return refusal
+    return None
+
+
+def may_copy_into(region: Node, node: Node) -> bool:
     """A copy must not repeat a write, nor read what has been written since."""
     if (node.name in HOLD_TENSOR_OPS and not describe(node).tilable) or _is_affine_symbol(node):
-        return True
-    if effect(node) in (Effect.NONE, Effect.ASSERT) and not _holds_memrefs(node):
         return False
-    return effect(node) is Effect.WRITE or may_write_between(node, region)
+    if effect(node) in (Effect.NONE, Effect.ASSERT) and not _holds_memrefs(node):
+        return True
+    return effect(node) is not Effect.WRITE and not may_write_between(node, region)
 
 
 @once_per_node
@@ -94,82 +98,6 @@ def _is_affine_symbol(node: Node) -> bool:
 
 def _holds_memrefs(node: Node) -> bool:
     return any(use.value.type.is_memref for use in inputs(node))
-
-
-class Legality:
-    """What the trials of one function have taught. Ops are known by their serial numbers."""
-
-    def __init__(self, root_moves: bool) -> None:
-        self._root_moves = root_moves
-        self._trials = 0
-        self._alone: dict[int, Decision] = {}
-        self._pinned: dict[int, Decision] = {}
-        self._not_under: dict[int, dict[int, Decision]] = defaultdict(dict)
-        self._above: dict[int, dict[int, Decision]] = defaultdict(dict)
-        self._barriers: dict[Group, dict[Node, Decision]] = defaultdict(dict)
-        self.stranded: dict[int, Decision] = {}
-        """Consumers that were accepted but cannot move. IREE leaves them outside all regions."""
-
-    def learn(self, obstacles: Sequence[Obstacle]) -> None:
-        self._trials += 1
-        self._barriers.clear()
-        if any(obstacle.problem is not Problem.CYCLE for obstacle in obstacles):
-            self.stranded.clear()
-        for obstacle in obstacles:
-            member, decision = obstacle.member.serial, refusal_for(obstacle)
-            if obstacle.problem is Problem.CYCLE:
-                self.stranded[member] = decision
-            elif (
-                obstacle.problem in (Problem.SIZE, Problem.UNUSED)
-                or obstacle.member is obstacle.root
-            ):
-                self._alone[member] = decision
-            else:
-                self._not_under[obstacle.root.serial][member] = decision
-                if obstacle.barrier is not None and self._root_moves:
-                    self._above[member][obstacle.barrier.serial] = decision
-                if self._trials > _PATIENCE and not self._root_moves:
-                    self._pinned[member] = decision
-
-    def forbid_root(self, node: Node) -> Decision | None:
-        return forbid_dispatch(node) or self._alone.get(node.serial)
-
-    def forbid_join(self, node: Node, group: Group, root: Node) -> Decision | None:
-        """Why `node` cannot join `group`, whose root would then be `root`."""
-        if refusal := self.forbid_root(node) or forbid_leaving_block(node, root):
-            return refusal
-        for block, members in group.with_effects.items():
-            for member in () if block is root.block else members:
-                if refusal := forbid_leaving_block(member, root):
-                    return refusal
-        return self._learnt(node, group, root) if self._trials else None
-
-    def _learnt(self, node: Node, group: Group, root: Node) -> Decision | None:
-        nodes = node.graph.nodes
-        for serial, refusal in self._not_under.get(root.serial, {}).items():
-            if serial == node.serial or nodes[serial] in group:
-                return refusal
-        if group not in self._barriers:
-            self._barriers[group].update(self._barriers_of(group.founder))
-        barriers = self._barriers[group] | dict(self._barriers_of(node))
-        barriers = {b: why for b, why in barriers.items() if b is not node and b not in group}
-        for barrier, refusal in barriers.items():
-            if not precedes(root, barrier):
-                return refusal
-        if node.serial not in self._pinned:
-            self._barriers[group] = barriers
-        return self._pinned.get(node.serial)
-
-    def _barriers_of(self, node: Node) -> Iterator[tuple[Node, Decision]]:
-        """The ops that a region with `node` in it must stay above."""
-        for serial, refusal in self._above.get(node.serial, {}).items():
-            yield node.graph.nodes[serial], refusal
-        if self._trials > _PATIENCE and self._root_moves:
-            for use in data_uses(node):
-                yield (
-                    use.consumer,
-                    refusal_for(Obstacle(Problem.DOMINANCE, node, node, use.consumer)),
-                )
 
 
 def _closed_holder(node: Node) -> Node | None:

@@ -7,7 +7,7 @@ from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.errors import blame_user_code
 from iree_dispatch_py.fusion.group import Partition
-from iree_dispatch_py.fusion.legality import Legality
+from iree_dispatch_py.fusion.lessons import Lessons
 from iree_dispatch_py.fusion.policies import POLICIES, policy_name
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.fusion.search import search
@@ -37,18 +37,18 @@ def partition_function(
     function: Operation, policy: Policy, codec: Codec, *, explain: bool = False
 ) -> Outcome:
     """Leaves the IR as it is. With `explain`, the partition keeps its refusals and its graph."""
-    legality = Legality(root_moves=not policy.modern)
+    lessons = Lessons(root_moves=not policy.modern)
     graph = read_checked(function, codec)
     while True:
         with running(policy):
-            partition = search(graph, policy.adapted_to(graph), legality, keep_refusals=explain)
+            partition = search(graph, policy.adapted_to(graph), lessons, keep_refusals=explain)
         clusters = [group.cluster(keep_join_order=policy.modern) for group in partition.groups]
         trial = read_function(function, codec) if explain else graph
         on_trial = [_on(trial, cluster) for cluster in clusters] if explain else clusters
         obstacles = wrap(trial, on_trial, modern=policy.modern, make_room=policy.modern)
         if not obstacles:
             return Outcome(partition, clusters, trial)
-        legality.learn(obstacles)
+        lessons.learn(obstacles)
         if not explain:
             graph = read_function(function, codec)
 

@@ -24,7 +24,13 @@ class Policy:
     inline_constants_max_byte_length: int = 256
 
     modern: ClassVar[bool]
-    """Whether groups grow and regions are built as in today's IREE, around a root that stays."""
+    """Which of IREE's two generations of machinery goes with the rules. With today's:
+
+    - a group keeps to one block, its root stays put, and its producers are sought twice;
+    - users that are in the way move below a region, and members keep the order of joining;
+    - sizes are traced through inits, and dead ops and foldable dims are cleaned up afterwards;
+    - the clone pass repeats until nothing more is copied.
+    """
 
     def __new__(cls, *arguments: object, **options: object) -> Self:
         policy = super().__new__(cls)
@@ -33,8 +39,11 @@ class Policy:
 
     def __post_init__(self) -> None:
         """Honours `aggressive_fusion = True` in the body of a subclass that is no dataclass."""
-        for name in {field.name for field in fields(self)} - vars(self).pop("_given", set()):
-            vars(self)[name] = getattr(type(self), name, vars(self)[name])
+        values = vars(self)
+        given = values.pop("_given", ())
+        for field in fields(self):
+            if field.name not in given and values.get(field.name, ...) is field.default:
+                values[field.name] = getattr(type(self), field.name)
 
     def decide_root(self, node: Node) -> Decision:
         """First sweep: does this op start a dispatch, ahead of the ops around it?"""

@@ -1,23 +1,24 @@
 """Asks a list of rules. Like MLIR's patterns, rules are indexed by the ops that they match."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence, Set
 from functools import wraps
 from typing import TypeVar
 
-from iree_dispatch_py.fusion.decision import Decision, accept
+from iree_dispatch_py.fusion.decision import Decision, accept, not_a_decision
 from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.graph.model import Use
 
 Rule = Callable[[Use, Group], Decision | None]
 """A rule's method has its name, with underscores. `None` leaves the question to the next rule."""
 
+_Names = Set[str] | tuple[str, ...]
 _P = TypeVar("_P")
 _Method = Callable[[_P, Use, Group], Decision | None]
 _matchers: dict[object, Callable[[Use], bool]] = {}
 
 
 def matches(
-    *, producer: Collection[str] = (), consumer: Collection[str] = ()
+    *, producer: _Names = (), consumer: _Names = ()
 ) -> Callable[[_Method[_P]], _Method[_P]]:
     """Makes a rule pass the question on, unless the ops have one of these names."""
 
@@ -49,6 +50,8 @@ class RuleList:
             self._by_names[names] = [rule for rule in self._rules if _may_answer(rule, use)]
         for rule in self._by_names[names]:
             if (decision := rule(use, group)) is not None:
+                if not isinstance(decision, Decision):
+                    raise not_a_decision(rule, decision)
                 return decision
         reason = "{} and {} can be tiled along the parallel loops of {}"
         return accept("compatible-loops", reason, use.producer, use.consumer, group.founder)

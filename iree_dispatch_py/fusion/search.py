@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from iree_dispatch_py.errors import PolicyError
-from iree_dispatch_py.fusion.decision import Decision, refuse
+from iree_dispatch_py.fusion.decision import Decision, not_a_decision, refuse
 from iree_dispatch_py.fusion.group import Group, Partition, Refusal
-from iree_dispatch_py.fusion.legality import Legality
+from iree_dispatch_py.fusion.legality import (
+    forbid_dispatch,
+    forbid_leaving_block,
+    forbid_moving_effects,
+)
+from iree_dispatch_py.fusion.lessons import Lessons
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.graph.bodies import outside_scalar_body
 from iree_dispatch_py.graph.dominance import precedes
@@ -17,11 +21,11 @@ from iree_dispatch_py.ops.description import describe
 _POSITION = attrgetter("position")
 
 
-def search(graph: Graph, policy: Policy, legality: Legality, keep_refusals: bool) -> Partition:
-    state = _Search(graph, policy, legality, keep_refusals)
+def search(graph: Graph, policy: Policy, lessons: Lessons, keep_refusals: bool) -> Partition:
+    state = _Search(graph, policy, lessons, keep_refusals)
     state.search_region(graph.body)
     partition = state.partition
-    for serial, decision in legality.stranded.items():
+    for serial, decision in lessons.stranded.items():
         node = graph.nodes[serial]
         if (group := partition.group_of.get(node)) and node is not group.root:
             del partition.group_of[node], group.members[node]
@@ -30,12 +34,10 @@ def search(graph: Graph, policy: Policy, legality: Legality, keep_refusals: bool
 
 
 class _Search:
-    def __init__(
-        self, graph: Graph, policy: Policy, legality: Legality, keep_refusals: bool
-    ) -> None:
+    def __init__(self, graph: Graph, policy: Policy, lessons: Lessons, keep_refusals: bool) -> None:
         self.policy = policy
         self.modern = policy.modern
-        self.legality = legality
+        self.lessons = lessons
         self.keep_refusals = keep_refusals
         self.partition = Partition(graph)
         self.group_of = self.partition.group_of
@@ -55,7 +57,7 @@ class _Search:
             if node.regions and node.name.startswith("scf."):
                 for region in node.regions:
                     self.search_region(region)
-            elif (description := describe(node)).tilable or description.fusable:
+            elif describe(node).is_compute:
                 if not (decision := self.ask_for_root(node, self.policy.decide_root)).accepted:
                     leftovers.append(node)
                     continue
@@ -77,9 +79,9 @@ class _Search:
 
     def ask_for_root(self, node: Node, decide: Callable[[Node], Decision]) -> Decision:
         if not isinstance(decision := decide(node), Decision):
-            raise _not_a_decision(decide, decision)
+            raise not_a_decision(decide, decision)
         if decision.accepted:
-            decision = self.legality.forbid_root(node) or decision
+            decision = self.forbid_dispatch(node) or decision
         if not decision.accepted:
             self.partition.left_out[node] = decision
         return decision
@@ -92,8 +94,9 @@ class _Search:
             if group.founder is node:
                 groups.append(group)
                 self.add_consumers(group)
-        for group in groups if self.modern else ():
-            self.add_producers(group)
+        if self.modern:
+            for group in groups:
+                self.add_producers(group)
 
     def found(self, node: Node, decision: Decision) -> Group:
         group = self.group_of[node] = self.policy.new_group(node, decision)
@@ -130,15 +133,16 @@ class _Search:
         if node.block.parent is not None and outside_scalar_body(node) is not node:
             return False
         if self.modern and node.block is not group.root.block:
+            # Not for soundness: today's IREE looks no further than the root's block.
             decision = refuse("different-block", "{:at} is in another block", node)
         else:
             decide = policy.decide_consumer if is_consumer else policy.decide_producer
             if not isinstance(decision := decide(use, group), Decision):
-                raise _not_a_decision(decide, decision)
+                raise not_a_decision(decide, decision)
         if decision.accepted:
             becomes_root = is_consumer and not self.modern and precedes(group.root, node)
             root = node if becomes_root else group.root
-            decision = self.legality.forbid_join(node, group, root) or decision
+            decision = self.forbid_join(node, group, root) or decision
             if decision.accepted:
                 group.add(node, decision)
                 group.root = root
@@ -147,19 +151,29 @@ class _Search:
             self.record(use, decision, is_consumer)
         return decision.accepted
 
+    def forbid_dispatch(self, node: Node) -> Decision | None:
+        return forbid_dispatch(node) or self.lessons.never_dispatched.get(node.serial)
+
+    def forbid_join(self, node: Node, group: Group, root: Node) -> Decision | None:
+        """Why `node` cannot join `group`, whose root would then be `root`."""
+        return (
+            self.forbid_dispatch(node)
+            or forbid_leaving_block(node, root)
+            or (forbid_moving_effects(group, root) if group.with_effects else None)
+            or (self.lessons.refuse_or_admit(node, group, root) if self.lessons.trials else None)
+        )
+
     def record(self, use: Use, decision: Decision, sought_consumer: bool) -> None:
         self.partition.refusals.append(Refusal(use, decision, sought_consumer))
 
 
 def _is_taken(node: Node, group: Group, is_consumer: bool) -> Decision:
-    side = "consumer" if is_consumer else "producer"
     if node is group.founder:
-        reason = "the {} starts a dispatch of its own: {.reason}"
-        return refuse(f"{side}-is-root", reason, side, group.members[node])
+        reason, why = "the {} starts a dispatch of its own: {.reason}", group.members[node]
+        if is_consumer:
+            return refuse("consumer-is-root", reason, "consumer", why)
+        return refuse("producer-is-root", reason, "producer", why)
     reason = "the {} had already joined the dispatch of {:at}"
-    return refuse(f"{side}-is-taken", reason, side, group.founder)
-
-
-def _not_a_decision(method: Callable[..., Decision], answer: object) -> PolicyError:
-    name = method.__qualname__
-    return PolicyError(f"{name} must answer with accept(...) or refuse(...), not {answer!r}")
+    if is_consumer:
+        return refuse("consumer-is-taken", reason, "consumer", group.founder)
+    return refuse("producer-is-taken", reason, "producer", group.founder)

@@ -8,8 +8,7 @@ from iree_dispatch_py.fusion.group import Group
 from iree_dispatch_py.fusion.policy import Policy
 from iree_dispatch_py.fusion.rule_list import matches
 from iree_dispatch_py.graph.model import Node, Use
-from iree_dispatch_py.graph.orders import in_text_order
-from iree_dispatch_py.graph.traversal import data_uses, uses_between
+from iree_dispatch_py.graph.traversal import uses_between
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.convolution import is_named_convolution
 from iree_dispatch_py.ops.description import REDUCTION, consumer_map, describe
@@ -208,25 +207,6 @@ class SharedRules(Policy):
 
 
 _WAITS = refuse("second-sweep", "it first gets the chance to join a dispatch")
-
-
-class _OtherUses:
-    """Lists where else a result is used, when a reason is read."""
-
-    def __init__(self, use: Use) -> None:
-        self.use = use
-
-    def __str__(self) -> str:
-        others = [use for use in data_uses(self.use.producer)[:5] if use is not self.use]
-        users = in_text_order({use.consumer for use in others})
-        names = ["the consumer again" if u is self.use.consumer else f"{u:at}" for u in users]
-        return ", ".join(names) + (", ..." if len(data_uses(self.use.producer)) > 5 else "")
-
-
-def has_several_users(use: Use) -> Decision:
-    reason = "{} has {} uses; besides this one: {}"
-    count = len(data_uses(use.producer))
-    return refuse("multiple-users", reason, use.producer, count, _OtherUses(use))
 
 
 def _keeps_tiles_whole(consumer: Node, unpack: Node) -> bool:

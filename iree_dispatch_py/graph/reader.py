@@ -29,17 +29,14 @@ def read_function(function: bindings.Operation, codec: Codec) -> Graph:
     return graph
 
 
-def _is_ordered(block: Block) -> bool:
-    return all(
-        source.position < node.position if source.block is block else source.block.subtree
-        for node in block
-        for source in producers(inputs(node))
-    ) and all(
-        is_available(use.value, inner)
-        for node in block
-        for inner in inner_nodes(node)
-        for use in inner.operands
-    )
+def _uses_only_what_has_run(node: Node) -> bool:
+    """In an unreachable block the verifier does not ask for this."""
+    for source in producers(inputs(node)):
+        if source.block is node.block and source.position >= node.position:
+            return False
+        if source.block is not node.block and source.block.subtree is None:
+            return False
+    return all(is_available(u.value, inner) for inner in inner_nodes(node) for u in inner.operands)
 
 
 class _Reader:
@@ -72,7 +69,7 @@ class _Reader:
             if len(node.operands) > 1:
                 node.operands.sort(key=by_index)
         for block in self.unreachable:
-            block.is_ordered = _is_ordered(block)
+            block.is_ordered = all(map(_uses_only_what_has_run, block))
 
     def read_region(self, region: Any, parent: Node | None, depth: int) -> list[Block]:
         if depth > MAX_NESTING:

@@ -1,4 +1,4 @@
-"""Makes the IR match an edited graph. This is the only code that changes a function's ops."""
+"""Makes the IR match an edited graph."""
 
 from collections import defaultdict
 

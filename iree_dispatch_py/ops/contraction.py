@@ -2,7 +2,7 @@
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import Expr
-from iree_dispatch_py.bindings.operations import defining_op
+from iree_dispatch_py.bindings.operations import defining_op, terminator
 from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import effect_by_name
@@ -58,9 +58,8 @@ def _product_and_sum(node: Node) -> tuple[str, str] | None:
     """The names of the two ops in a body of the form `out + a * b`, casts aside."""
     if len(node.operands) != 3 or len(node.results) != 1:
         return None
-    body = node.template.regions[0].blocks[0]
-    left, right, accumulator = body.arguments
-    total = defining_op(_before_casts(body.operations[len(body.operations) - 1].operands[0]))
+    left, right, accumulator = node.template.regions[0].blocks[0].arguments
+    total = defining_op(_before_casts(terminator(node.template).operands[0]))
     terms = _two_sources(total)
     if total is None or accumulator not in terms:
         return None

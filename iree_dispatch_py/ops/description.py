@@ -39,12 +39,15 @@ class OpDescription:
     outer_parallel_loops: int = field(init=False, repr=False)
     """How many loops come before the first reduction."""
     is_parallel: bool = field(init=False, repr=False)
+    is_compute: bool = field(init=False, repr=False)
+    """Whether it is tilable or fusable, and so is offered as a root."""
 
     def __post_init__(self) -> None:
         outer = len(list(takewhile(lambda kind: kind == PARALLEL, self.iterators)))
         object.__setattr__(self, "loops", len(self.iterators))
         object.__setattr__(self, "outer_parallel_loops", outer)
         object.__setattr__(self, "is_parallel", outer == self.loops)
+        object.__setattr__(self, "is_compute", self.tilable or self.fusable)
 
     def operand_map(self, index: int) -> IndexingMap | None:
         return self.operand_maps[index] if 0 <= index < len(self.operand_maps) else None

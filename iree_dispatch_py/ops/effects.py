@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import cache
 
 from iree_dispatch_py.bindings import Operation, bindings_of
-from iree_dispatch_py.bindings.operations import descendants
+from iree_dispatch_py.bindings.operations import body_of, descendants
 from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.graph.traversal import inner_nodes
 from iree_dispatch_py.ops.description import describe
@@ -111,10 +111,9 @@ def effect(node: Node) -> Effect:
 
 def _holds_only_arithmetic(node: Node) -> bool:
     """Tells the usual case at half the cost of a walk."""
-    regions = node.op.regions
     if node.name != "linalg.generic":
-        return not len(regions)
-    for view in regions[0].blocks[0].operations:
+        return not len(node.op.regions)
+    for view in body_of(node.op):
         if not view.operation.name.startswith(("arith.", "math.", "linalg.yield")):
             return False
     return True

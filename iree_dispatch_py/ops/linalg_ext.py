@@ -26,10 +26,6 @@ SCAN = "iree_linalg_ext.scan"
 SCATTER = "iree_linalg_ext.scatter"
 
 
-def _ops(names: str) -> list[str]:
-    return [f"iree_linalg_ext.{name}" for name in names.split()]
-
-
 def _fusable(
     loops: Sequence[str], maps: Sequence[IndexingMap | None], inits: Sequence[int]
 ) -> OpDescription:
@@ -80,7 +76,7 @@ def attention_mask(node: Node) -> Value | None:
     return node.operand(4) if node.name in ATTENTIONS and trailing_inits(node).start > 4 else None
 
 
-@describes(*_ops("arg_compare"))
+@describes("iree_linalg_ext.arg_compare")
 def _arg_compare(node: Node) -> OpDescription:
     source = identity_on(node.operand(0))
     reduced = [integer(node, "dimension")]
@@ -94,56 +90,60 @@ def _custom(node: Node) -> OpDescription:
     return _fusable(declared_iterators(node), _declared_maps(node), trailing_inits(node))
 
 
-@describes(*_ops("quantize_affine dequantize_affine"))
+@describes("iree_linalg_ext.quantize_affine", "iree_linalg_ext.dequantize_affine")
 def _quantization(node: Node) -> OpDescription:
     loops = iterators(node.operand(0).type.rank)
     return replace(_fusable(loops, _declared_maps(node), trailing_inits(node)), tilable=False)
 
 
-@describes(*_ops("group_matmul"))
+@describes("iree_linalg_ext.group_matmul")
 def _group_matmul(node: Node) -> OpDescription:
     return tiling_only(iterators(3, [2]), trailing_inits(node))
 
 
-@describes(*_ops("group_mmt4d"))
+@describes("iree_linalg_ext.group_mmt4d")
 def _group_mmt4d(node: Node) -> OpDescription:
     return tiling_only(iterators(6, [2, 5]), trailing_inits(node))
 
 
-@describes(*_ops("exp_reduction"), "iree_codegen.inner_tiled")
+@describes("iree_linalg_ext.exp_reduction", "iree_codegen.inner_tiled")
 def _exp_reduction(node: Node) -> OpDescription:
     return tiling_only(declared_iterators(node), trailing_inits(node))
 
 
-@describes(*_ops("sort scan topk topk_v2"))
+@describes("iree_linalg_ext.sort", SCAN, "iree_linalg_ext.topk", "iree_linalg_ext.topk_v2")
 def _along_a_dimension(node: Node) -> OpDescription:
     loops = iterators(node.operand(0).type.rank, [integer(node, "dimension")])
     return tiling_only(loops, trailing_inits(node))
 
 
-@describes(*_ops("fft"))
+@describes("iree_linalg_ext.fft")
 def _fft(node: Node) -> OpDescription:
     return tiling_only(iterators(node.operand(-1).type.rank), trailing_inits(node))
 
 
-@describes(*_ops("im2col map_load unpack"))
+@describes("iree_linalg_ext.im2col", "iree_linalg_ext.map_load", "iree_linalg_ext.unpack")
 def _looping_over_output(node: Node) -> OpDescription:
     return tiling_only(iterators(node.operand(1).type.rank), inits=(1,))
 
 
-@describes(*_ops("map_store pack"))
+@describes("iree_linalg_ext.map_store", "iree_linalg_ext.pack")
 def _looping_over_input(node: Node) -> OpDescription:
     return tiling_only(iterators(node.operand(0).type.rank), inits=(1,))
 
 
-@describes(*_ops("winograd.input_transform winograd.filter_transform winograd.output_transform"))
+@describes(
+    "iree_linalg_ext.winograd.input_transform",
+    "iree_linalg_ext.winograd.filter_transform",
+    "iree_linalg_ext.winograd.output_transform",
+)
 def _winograd(node: Node) -> OpDescription:
     # Each loops over all but the two dimensions of one tile or one kernel.
     tiled = node.operand(1 if node.name.endswith("input_transform") else 0)
     return tiling_only(iterators(tiled.type.rank - 2), inits=(1,))
 
 
-@sizes_rule(ONLINE_ATTENTION, CUSTOM_OP, *_ops("pack unpack"))
+@sizes_rule(ONLINE_ATTENTION, CUSTOM_OP, "iree_linalg_ext.pack", "iree_linalg_ext.unpack")
 def _init_sizes(node: Node, result: Value, modern: bool) -> list[Size]:
     """IREE 3.1 does not tie these to their inits, so it measures the inits instead."""
     init = init_of(result)

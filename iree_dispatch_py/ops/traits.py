@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap
-from iree_dispatch_py.bindings.operations import children, defining_op, is_splat
+from iree_dispatch_py.bindings.operations import children, defining_op, is_splat, terminator
 from iree_dispatch_py.graph.model import Node, Value, once_per_node
 from iree_dispatch_py.ops.description import describe, loop_ranges
 
@@ -47,8 +47,7 @@ def truncates_bits(node: Node) -> bool:
 def _yielded_op(node: Node) -> bindings.Operation | None:
     if not _is_parallel_generic(node) or len(node.results) != 1:
         return None
-    operations = node.template.regions[0].blocks[0].operations
-    return defining_op(operations[len(operations) - 1].operands[0])
+    return defining_op(terminator(node.template).operands[0])
 
 
 def yields_an_extract(node: Node) -> bool:

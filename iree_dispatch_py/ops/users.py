@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from iree_dispatch_py.graph.model import Node, Use, once_per_node
+from iree_dispatch_py.graph.model import Node, Use, Value, once_per_node
 from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.encoding import SET_ENCODING
 from iree_dispatch_py.ops.linalg_ext import SCAN, SCATTER, attention_mask
@@ -16,11 +16,11 @@ def feeds_scan(node: Node) -> bool:
 
 def makes_mask_or_indices(node: Node) -> bool:
     """Whether it makes the mask of an attention op or the indices of a scatter."""
-    return any(
-        use.value is (user.operand(1) if user.name == SCATTER else attention_mask(user))
-        for use in _linalg_ext_uses(node)
-        if (user := use.consumer)
-    )
+    return any(use.value is _mask_or_indices(use.consumer) for use in _linalg_ext_uses(node))
+
+
+def _mask_or_indices(node: Node) -> Value | None:
+    return node.operand(1) if node.name == SCATTER else attention_mask(node)
 
 
 def _linalg_ext_uses(node: Node) -> Iterator[Use]:

@@ -7,11 +7,12 @@ from typing import ClassVar
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
 from iree_dispatch_py.errors import OptionError
-from iree_dispatch_py.fusion.cloning import plan_cloning, remove_dead_scalar_ops
+from iree_dispatch_py.fusion.cloning import plan_cloning
 from iree_dispatch_py.fusion.partitioning import read_checked
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.passes.base import Listener, option
 from iree_dispatch_py.passes.policy_pass import PolicyPass
+from iree_dispatch_py.regions.cleanup import remove_dead_scalar_ops
 
 
 @dataclass(frozen=True, kw_only=True)

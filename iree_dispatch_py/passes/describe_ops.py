@@ -31,7 +31,7 @@ class DescribeOps(Pass):
 
 def _facts(node: Node) -> Iterator[str]:
     description = describe(node)
-    if description.tilable or description.fusable:
+    if description.is_compute:
         kinds = {"tilable": description.tilable, "fusable": description.fusable}
         yield ", ".join(kind for kind, holds in kinds.items() if holds)
         yield f"loops [{', '.join(description.iterators)}]"
@@ -46,9 +46,10 @@ def _facts(node: Node) -> Iterator[str]:
 
 
 def _sizes(node: Node, result: Value) -> Sequence[Size] | None:
+    modern = True
     if node.name in SIZE_RULES:
-        return SIZE_RULES[node.name](node, result, True)
-    source = tied_operand(result, modern=True) or init_of(result)
+        return SIZE_RULES[node.name](node, result, modern)
+    source = tied_operand(result, modern) or init_of(result)
     return carried_sizes(result) or (sizes_like(source, result) if source else None)
 
 

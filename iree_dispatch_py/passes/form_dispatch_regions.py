@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
+from iree_dispatch_py.fusion.wrapping import write_regions
 from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.passes.policy_pass import DecidingPass
-from iree_dispatch_py.passes.wrap_fusion_groups import write_regions
 
 
 @dataclass(frozen=True, kw_only=True)

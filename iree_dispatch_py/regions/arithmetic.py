@@ -9,6 +9,8 @@ from iree_dispatch_py.ops.traits import constant_index
 
 _MAX_COMPOSED = 32
 """Composing is only tidiness, so a long chain of `affine.apply` ops is cut short."""
+_MAX_SYMBOL_DEPTH = 4
+"""So is the search for a proof that a value is a symbol, which otherwise stays a dim."""
 
 
 class Arithmetic:
@@ -132,7 +134,7 @@ def _canonical(map_: IndexingMap, operands: list[int | Value]) -> tuple[Indexing
             renamed[leaf] = "constant", operand
         elif (number := constant_index(operand)) is not None:
             renamed[leaf] = "constant", number
-        elif _is_symbol(operand) if isinstance(leaf, int) else not _is_affine_loop_index(operand):
+        elif _becomes_symbol(operand, was_dim=isinstance(leaf, int)):
             renamed[leaf] = symbols.setdefault(operand, ("symbol", len(symbols)))
         else:
             renamed[leaf] = dims.setdefault(operand, len(dims))
@@ -165,7 +167,12 @@ def _read_apply(node: Node) -> tuple[IndexingMap, list[int | Value]]:
     return map_, [use.value for use in node.operands]
 
 
-def _is_symbol(value: Value, depth: int = 4) -> bool:
+def _becomes_symbol(value: Value, was_dim: bool) -> bool:
+    """As MLIR canonicalizes: a dim is promoted if it can be, a symbol demoted if it must be."""
+    return _is_symbol(value) if was_dim else not _is_affine_loop_index(value)
+
+
+def _is_symbol(value: Value, depth: int = _MAX_SYMBOL_DEPTH) -> bool:
     """MLIR's `isValidSymbol`: the value is the same throughout any loop around it."""
     node = value.producer
     if (node.block if node else value.block).parent is None:

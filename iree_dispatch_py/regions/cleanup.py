@@ -1,11 +1,14 @@
-"""Removes what wrapping has left unused."""
+"""Removes what wrapping and cloning have left unused."""
 
 from collections.abc import Sequence
 
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.operations import descendants, has_uses
 from iree_dispatch_py.graph import editing
+from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import inputs, producers, walk
-from iree_dispatch_py.ops.effects import Effect, effect
+from iree_dispatch_py.ops.effects import Effect, effect, effect_of_op
 from iree_dispatch_py.ops.fields import segment_start
 from iree_dispatch_py.ops.shape_aware import REGION, carried_sizes
 from iree_dispatch_py.regions.region import NewRegion
@@ -104,3 +107,13 @@ def _reopen(old: Node) -> NewRegion:
             editing.replace(result, results[inner])
     editing.erase(old)
     return region
+
+
+def remove_dead_scalar_ops(function: Operation, last_first: bool) -> None:
+    """The graph does not hold scalar bodies, so this works on the IR itself."""
+    ops = descendants(function)
+    for op in reversed(ops) if last_first else ops:
+        if len(op.results) and not len(op.regions) and not has_uses(op):
+            is_in_body = op.parent.name.startswith(HAVE_SCALAR_BODIES)
+            if is_in_body and effect_of_op(op) <= Effect.READ:
+                op.erase()

@@ -2,7 +2,8 @@
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.codec import Codec
-from iree_dispatch_py.bindings.operations import children
+from iree_dispatch_py.bindings.context import knows_flow
+from iree_dispatch_py.bindings.operations import children, terminator
 from iree_dispatch_py.graph.bodies import HOLD_TENSOR_OPS
 from iree_dispatch_py.graph.dominance import is_reachable
 from iree_dispatch_py.graph.model import Graph, Node
@@ -19,7 +20,7 @@ def fold(graph: Graph) -> None:
     """Cleans up the function of a graph that has been written, which is stale afterwards."""
     codec, regions = graph.codec, _regions_of(graph)
     # Where MLIR knows the op, its pass does all there is to do for a region with one result.
-    is_opaque = not codec.context.is_registered_operation(REGION)
+    is_opaque = not knows_flow(codec.context)
     needs_help = is_opaque or any(len(region.results) != 1 for region in regions)
 
     def clean_up(function: Operation) -> None:
@@ -75,8 +76,7 @@ def _may_simplify(region: Operation, is_opaque: bool) -> bool:
     users = [{use.owner.operation.name for use in results[index].uses} for index in range(count)]
     if not count or any(not names or "tensor.dim" in names for names in users):
         return True
-    body = region.regions[0].blocks[0].operations
-    return count > 1 and len(set(body[len(body) - 1].operands)) < count
+    return count > 1 and len(set(terminator(region).operands)) < count
 
 
 def _hoist_constants(regions: list[Operation], function: Operation) -> bool:

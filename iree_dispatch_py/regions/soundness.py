@@ -46,10 +46,9 @@ class Moves:
 
     def _early_users(self) -> Iterator[Obstacle]:
         for region, root in self._roots.items():
-            terminator = region.regions[0][0].last
-            for user in () if region.is_erased else region.uses():
+            for user in region.uses():
                 if not precedes(region, user.consumer):
-                    member = terminator.operands[user.value.index].producer
+                    member = region.regions[0][0].last.operands[user.value.index].producer
                     # The root has not moved, unless it was to make room for another region.
                     move = self._moves.get(member) if member is not root else None
                     move = move or self._moves.get(region) or _Move(member, root, True)

@@ -1,5 +1,6 @@
 """The verifier of `flow.dispatch.region`, for bindings on which the op is unregistered."""
 
+from iree_dispatch_py.bindings.context import knows_flow
 from iree_dispatch_py.errors import InvalidIRError
 from iree_dispatch_py.graph.dominance import is_available
 from iree_dispatch_py.graph.model import Graph, Node
@@ -9,7 +10,7 @@ from iree_dispatch_py.ops.shape_aware import REGION
 
 
 def verify_regions(graph: Graph) -> None:
-    if graph.codec.context.is_registered_operation(REGION):
+    if knows_flow(graph.codec.context):
         return
     for node in graph.nodes:
         if node.name == REGION and not node.is_erased:

@@ -1,8 +1,10 @@
 """The workload of a dispatch whose size is read from a tensor, as classic IREE gives it."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from iree_dispatch_py.bindings.affine import IndexingMap
+from iree_dispatch_py.bindings.context import count_op_name
 from iree_dispatch_py.graph import editing
 from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.graph.orders import postorder
@@ -12,13 +14,14 @@ from iree_dispatch_py.ops.sizes import Affine, DimOf
 from iree_dispatch_py.regions.arithmetic import Arithmetic
 from iree_dispatch_py.regions.dimensions import Dimensions
 
-_COUNT_OPS = (
-    "flow.dispatch.workgroup_count_from_dag_root",
-    "iree_tensor_ext.dispatch.workgroup_count_from_dag_root",
-)
 _SHAPE_OPS = ("arith.index_cast", "tensor.empty", "tensor.extract")
 _RANGE = ("+", ("symbol", 1), ("*", ("symbol", 0), ("constant", -1)))
 _TRIP_COUNT = IndexingMap(0, (("ceildiv", _RANGE, ("symbol", 2)),), symbols=3)
+
+
+def may_need_workloads(graph: Graph) -> bool:
+    has_extracts = "tensor.extract" in map(attrgetter("name"), graph.nodes)
+    return has_extracts and count_op_name(graph.codec.context) is not None
 
 
 def has_data_dependent_shape(root: Node) -> bool:
@@ -28,14 +31,6 @@ def has_data_dependent_shape(root: Node) -> bool:
     inits = [root.operands[index] for index in describe(root).inits]
     sources = postorder(_shape_ops(producers(inits)), _shape_sources)
     return any(node.name == "tensor.extract" for node in sources)
-
-
-def count_op_name(graph: Graph) -> str | None:
-    """The op has moved between dialects, and IREE 3.14 has none."""
-    is_registered = graph.codec.context.is_registered_operation
-    if not is_registered("flow.return"):
-        return _COUNT_OPS[0]
-    return next(filter(is_registered, _COUNT_OPS), None)
 
 
 def _shape_sources(node: Node) -> Iterator[Node]:
@@ -71,7 +66,7 @@ def compute_workload(root: Node, dimensions: Dimensions) -> list[Value]:
 def add_count_region(region: Node, workload_size: int) -> None:
     index = region.graph.codec.index_type
     block = editing.add_block(region, [index] * workload_size)
-    name = count_op_name(region.graph)
+    name = count_op_name(region.graph.codec.context)
     assert name is not None
     count = editing.create(name, block.arguments, [index] * 3, before=block.end, origin=region)
     editing.create("flow.return", count.results, [], before=block.end, origin=region)

@@ -14,8 +14,8 @@ from iree_dispatch_py.regions.region import NewRegion
 from iree_dispatch_py.regions.soundness import Moves
 from iree_dispatch_py.regions.workload import (
     compute_workload,
-    count_op_name,
     has_data_dependent_shape,
+    may_need_workloads,
 )
 
 
@@ -44,7 +44,7 @@ class Wrapper:
         self.moves = Moves(graph)
         self.regions: dict[Node, NewRegion] = {}
         self.obstacles: list[Obstacle] = []
-        self._counts = not modern and count_op_name(graph) is not None
+        self._counts = not modern and may_need_workloads(graph)
         self._first_new = len(graph.nodes)
 
     def wrap_cluster(self, cluster: Cluster) -> None:

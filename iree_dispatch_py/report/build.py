@@ -12,6 +12,7 @@ from iree_dispatch_py.graph.model import Node, Value, once_per_node
 from iree_dispatch_py.graph.orders import in_text_order
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops.traits import needs_memory
+from iree_dispatch_py.report.causes import Causes
 from iree_dispatch_py.report.excerpt import print_as_function
 from iree_dispatch_py.report.hints import Hints
 from iree_dispatch_py.report.model import (
@@ -64,16 +65,16 @@ def _dispatches(outcome: Outcome, placement: Placement) -> tuple[Dispatch, ...]:
 
 
 def _splits(outcome: Outcome, placement: Placement, policy: Policy) -> tuple[Split, ...]:
-    finder = SplitFinder(outcome.partition, placement)
-    crossings = sorted(finder.crossings(), key=lambda crossing: crossing.reader.serial)
+    crossings = sorted(SplitFinder(placement).crossings(), key=lambda each: each.reader.serial)
     if not crossings:
         return ()
+    causes = Causes(outcome.partition, placement)
     hints = Hints(outcome.partition.graph, policy)
     splits = []
     for crossing in crossings:
         producer, reader = crossing.value.producer, crossing.reader
         assert producer is not None
-        decision, *others = finder.decisions(crossing)
+        decision, *others = causes.of(crossing)
         split = Split(
             rule=decision.rule,
             reason=decision.reason,

@@ -40,7 +40,8 @@ class Hints:
         found = [
             (changes, hint)
             for changes, hint, numbers in self._trials
-            if numbers.get(producer.serial, -1) == numbers.get(consumer.serial, -2)
+            if producer.serial in numbers
+            and numbers[producer.serial] == numbers.get(consumer.serial)
         ]
         fewest = min((changes for changes, _ in found), default=0)
         return tuple(hint for changes, hint in found if changes == fewest)

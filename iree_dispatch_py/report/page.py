@@ -52,5 +52,4 @@ def _split(split: Split, policy: str) -> dict[str, Any]:
 
 
 def _rule(total: RuleTotal) -> dict[str, Any]:
-    known = None if total.unknown == total.splits else total.known_bytes
-    return total._asdict() | {"size": format_bytes(known)}
+    return total._asdict() | {"size": total.moved}

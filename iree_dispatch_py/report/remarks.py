@@ -68,9 +68,8 @@ def _summary(
     if splits:
         lines.append(f"  {'moved':>12} {'splits':>7}  rule")
     for total in totals_by_rule(splits):
-        moved = format_bytes(None if total.unknown == total.splits else total.known_bytes)
         rest = f" ({total.unknown} of unknown size)" if 0 < total.unknown < total.splits else ""
-        lines.append(f"  {moved:>12} {total.splits:>7}  {total.rule}{rest}")
+        lines.append(f"  {total.moved:>12} {total.splits:>7}  {total.rule}{rest}")
     return lines
 
 

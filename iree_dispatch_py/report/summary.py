@@ -14,6 +14,10 @@ class RuleTotal(NamedTuple):
     unknown: int
     """How many of the splits have a dynamic size, and so are not in `known_bytes`."""
 
+    @property
+    def moved(self) -> str:
+        return format_bytes(None if self.unknown == self.splits else self.known_bytes)
+
 
 def totals_by_rule(splits: Iterable[Split]) -> list[RuleTotal]:
     """Most bytes first."""

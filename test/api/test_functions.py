@@ -8,7 +8,11 @@ from pathlib import Path
 import pytest
 
 import iree_dispatch_py as idp
+from iree_dispatch_py.api import FormOptions
 from iree_dispatch_py.bindings import load_bindings
+from iree_dispatch_py.fusion.policies import option_names
+from iree_dispatch_py.passes.options import options_of
+from iree_dispatch_py.report import hints
 
 ROOT = Path(__file__).parents[2]
 FUSED = ["linalg.matmul", "linalg.generic"]
@@ -150,3 +154,9 @@ def test_a_pass_manager_whose_context_cannot_hold_regions_fails_cleanly(ir):
     manager.add(idp.FormDispatchRegions())
     with pytest.raises(ir.MLIRError, match="allow_unregistered_dialects"):
         manager.run(module.operation)
+
+
+def test_an_option_of_the_pass_is_one_of_the_policy_the_api_and_the_hints():
+    options = {option.field for option in options_of(idp.FormDispatchRegions).values()}
+    assert options == set(FormOptions.__annotations__) - {"policy"} == set(hints._OPTIONS)
+    assert options <= set(option_names(idp.Iree314()))

@@ -1,5 +1,7 @@
 """Mistakes in a policy that would otherwise pass in silence."""
 
+from dataclasses import dataclass
+
 import pytest
 
 import iree_dispatch_py as idp
@@ -13,9 +15,36 @@ def test_an_option_in_the_class_body_is_the_default():
     assert not Eager(aggressive_fusion=False).aggressive_fusion
 
 
+def test_what_a_subclass_passes_on_or_takes_by_position_is_kept():
+    class Eager(idp.Classic):
+        def __init__(self):
+            super().__init__(aggressive_fusion=True)
+
+    @dataclass(frozen=True)
+    class Limited(idp.Iree314):
+        limit: int = 3
+
+    assert Eager().aggressive_fusion
+    assert (Limited(5).limit, Limited().limit) == (5, 3)
+
+
+@pytest.mark.parametrize("base", [idp.Classic, idp.Iree314])
+def test_a_rule_that_answers_with_a_bool_is_named(layers, base):
+    class Terse(base):
+        def reduction_consumer(self, use, group):
+            return False
+
+    with pytest.raises(idp.PolicyError, match=r"Terse.reduction_consumer must answer .* not False"):
+        idp.explain(layers, policy=Terse())
+
+
 @pytest.mark.parametrize(
     ("name", "advice"),
-    [("decide_consumers", "did you mean 'decide_consumer'"), ("consumer_is_root", "decide_root")],
+    [
+        ("decide_consumers", "did you mean 'decide_consumer'"),
+        ("consumer_is_root", "decide_root"),
+        ("reduction_root", "decide_root"),
+    ],
 )
 def test_a_method_that_overrides_nothing(layers, name, advice):
     policy = type("Slip", (idp.Classic,), {name: lambda self, use, group: None})()

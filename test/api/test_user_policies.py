@@ -221,3 +221,13 @@ def test_an_override_of_a_rule_for_one_op_is_asked_about_all(base, layers, regio
 
     idp.form_dispatch_regions(layers, policy=Wider())
     assert regions(layers) == APART * 2
+
+
+def test_the_operand_limit_can_be_raised(parse, regions):
+    class Roomy(Iree314):
+        max_tensors = 17
+
+    stock, roomy = parse(example("operand-limit")), parse(example("operand-limit"))
+    idp.form_dispatch_regions(stock, policy=Iree314())
+    idp.form_dispatch_regions(roomy, policy=Roomy())
+    assert (len(regions(stock)), len(regions(roomy))) == (2, 1)

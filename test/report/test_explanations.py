@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from fuzzing.reading import REGION, parse, walk
+from fuzzing.runners import installed_flavour
 from generator import generate
 
 import iree_dispatch_py as idp
@@ -19,7 +20,7 @@ both_policies = pytest.mark.parametrize("policy", ["classic", "iree-3.14"])
 
 
 def example(name):
-    return flavour.respell((EXAMPLES / f"{name}.mlir").read_text())
+    return installed_flavour().respell((EXAMPLES / f"{name}.mlir").read_text())
 
 
 def report_on(text, **options):

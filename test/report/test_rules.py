@@ -33,8 +33,6 @@ def rules_in_source():
         match argument:
             case ast.Constant(value=name):
                 rules.add(name)
-            case ast.JoinedStr(values=[ast.FormattedValue(), ast.Constant(value=ending)]):
-                rules.update(side + ending for side in ("consumer", "producer"))
             case ast.Starred():
                 rules.update(name for name, _ in _REASONS.values())
             case _:

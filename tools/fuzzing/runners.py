@@ -36,6 +36,11 @@ def installed_reference() -> tuple[str, Flavour]:
     return _REFERENCES[version("iree-base-compiler").rpartition(".")[0]]
 
 
+def installed_flavour() -> Flavour:
+    """What the installed bindings read."""
+    return installed_reference()[1] if has_iree_dialects(load_bindings()) else UPSTREAM
+
+
 def run_reference(cases: Sequence[Case]) -> list[Outcome]:
     """Runs the library that `iree-opt` is a front end of, which spares a launch for each crash."""
     return _run_isolated(_attempt_reference, cases)
