@@ -23,7 +23,8 @@ def respell(
     for word in flagged:
         flag = LONG_FLAG.fullmatch(word)
         if not flag or not (action := flags_of(parser).get(f"--{flag['name']}")):
-            words.append(word)
+            # argparse would read `-help-hidden` as `-h` with an argument.
+            words.append(f"-{word}" if word.startswith("-help") else word)
         elif action.nargs == 0 and action.const is True:
             setattr(switches, action.dest, _switch_value(flag["name"], flag["value"] or ""))
         else:

@@ -90,3 +90,10 @@ def test_shows_stages_on_a_terminal(program, inputs):
     os.close(screen)
     assert b"] form-dispatch-regions" in shown
     assert shown.endswith(b"\r\x1b[K")
+
+
+@pytest.mark.iree("3.12", "3.14")
+@pytest.mark.parametrize("flag", ["--help-hidden", "-help-hidden"])
+def test_passes_a_question_on(flag, capfd):
+    assert main([flag]) == 0
+    assert "USAGE: iree-compile" in capfd.readouterr().out
