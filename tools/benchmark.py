@@ -1,6 +1,7 @@
 """Times `iree-dispatch-opt` beside IREE's `iree-opt`, and against itself on ten times the input.
 
 Run it, on Linux, with the Python of an environment that has the `iree` extra.
+`--scaling` and `--policies` run only our command, on any bindings.
 """
 
 import argparse
@@ -34,6 +35,7 @@ def main() -> None:
     add("--runs", type=int, default=5, help="of each command (default: 5)")
     add("--size", type=int, default=10_000, help="of the synthetic inputs (default: 10000)")
     add("--scaling", nargs="?", const="", metavar="REGEX", help="measure growth instead")
+    add("--policies", action="store_true", help="measure classic over iree-3.14 instead")
     add("--bindings", choices=["iree", "mlir"], default="iree")
     args = parser.parse_args()
     ours = [str(SCRIPTS / "iree-dispatch-opt"), f"--bindings={args.bindings}"]
@@ -46,7 +48,9 @@ def main() -> None:
 
         if args.scaling is None:
             layers = [write(s, args.size) for s in (inputs.static_layers, inputs.dynamic_layers)]
-            rows = compare(ours, args.models, layers, args.runs)
+            modern = [*ours, "--policy=iree-3.14"]
+            pair = (modern, ours) if args.policies else ([str(SCRIPTS / "iree-opt")], modern)
+            rows = compare(pair, args.models, layers, args.runs)
         else:
             rows = scale(ours, write, args)
         for row in rows:
@@ -54,24 +58,23 @@ def main() -> None:
 
 
 def compare(
-    ours: list[str], models: list[Path], layers: list[Path], runs: int
+    tools: tuple[list[str], list[str]], models: list[Path], layers: list[Path], runs: int
 ) -> Iterator[list[str]]:
+    """The costs of the second tool over those of the first."""
     anchors = ("func.func", "util.func", "util.initializer")
     pipeline = f"--pass-pipeline=builtin.module({','.join(f'{a}({FORM})' for a in anchors)})"
-    tools = [[str(SCRIPTS / "iree-opt")], [*ours, "--policy=iree-3.14"], ours]
 
     def costs(file: Path) -> list[Cost]:
         return measure([[*tool, str(file), pipeline, "--mlir-timing"] for tool in tools], runs)
 
-    yield ["Input", "`iree-opt`", "Process", "Pass", "Memory", "`classic` over `iree-3.14`"]
-    yield ["---", *["---:"] * 5]
+    yield ["Input", "Baseline", "Process", "Pass", "Memory"]
+    yield ["---", *["---:"] * 4]
     costs((models or layers)[0])  # Fills the caches of the disk and of Python.
     model_ratios = []
     for file in [*models, *layers]:
-        theirs, modern, classic = costs(file)
-        ratios = [a / b for a, b in zip(modern, theirs, strict=True)]
-        ratios.append(classic.seconds / modern.seconds)
-        yield [file.stem, f"{theirs.seconds:.2f} s", *(f"{ratio:.2f}" for ratio in ratios)]
+        baseline, candidate = costs(file)
+        ratios = [a / b for a, b in zip(candidate, baseline, strict=True)]
+        yield [file.stem, f"{baseline.seconds:.2f} s", *(f"{ratio:.2f}" for ratio in ratios)]
         model_ratios.append(ratios)
         if len(model_ratios) == len(models):
             means = map(geometric_mean, zip(*model_ratios, strict=True))

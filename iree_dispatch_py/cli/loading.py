@@ -32,7 +32,7 @@ def load_module(
             emit(refusal)
             return None
     iree = has_iree_dialects(bindings_of(context))
-    module, diagnostics = (_parse if iree else _parse_on_upstream)(source, context)
+    module, diagnostics = (_parse_on_iree if iree else _parse_on_upstream)(source, context)
     for diagnostic in diagnostics:
         emit(diagnostic)
     may_be_deep = module is not None and depth > MAX_NESTING
@@ -63,6 +63,11 @@ def _parse(source: Source, context: Context) -> Parsed:
     if source.name == STDIN:
         return parse_unnamed(source.content, context)
     return parse_named(source.content, source.name, context)
+
+
+def _parse_on_iree(source: Source, context: Context) -> Parsed:
+    parsed = _parse(source, context)
+    return parsed._replace(diagnostics=list(map(_with_bindings_hint, parsed.diagnostics)))
 
 
 def _parse_on_upstream(source: Source, context: Context) -> Parsed:
@@ -103,3 +108,11 @@ def _with_syntax_hint(diagnostic: Diagnostic) -> Diagnostic:
     if custom_op := re.search(rf"custom op '({_IREE_DIALECT}\.[^']*)'", diagnostic.message):
         return diagnostic._replace(message=f"'{custom_op[1]}' {_IREE_SYNTAX_HINT}", notes=())
     return diagnostic
+
+
+def _with_bindings_hint(diagnostic: Diagnostic) -> Diagnostic:
+    """Installing IREE changes the default, and its MLIR is not of the same age as upstream's."""
+    if not re.match(rf"custom op '(?!{_IREE_DIALECT}\.)\w+\.[^']*' is unknown", diagnostic.message):
+        return diagnostic
+    hint = "these are IREE's bindings; --bindings=mlir chooses upstream's"
+    return diagnostic._replace(message=f"{diagnostic.message} ({hint})")

@@ -67,7 +67,9 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
     known = []
     for word in flagged:
         if (flag := LONG_FLAG.fullmatch(word)) and f"--{flag['name']}" not in args.flag_names:
-            args.passes.append(PassSpec(flag["name"], flag["value"] or ""))
+            options = flag["value"] or ""
+            is_braced = options.startswith("{") and options.endswith("}")  # As a hint shows them.
+            args.passes.append(PassSpec(flag["name"], options[1:-1] if is_braced else options))
         else:
             known.append(word)
     return parser.parse_args([*known, *positional], args)

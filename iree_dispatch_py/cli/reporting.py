@@ -58,10 +58,9 @@ def deliver(args: argparse.Namespace, functions: "Sequence[FunctionReport]") -> 
             line=args.explain_line,
             top=args.explain_top,
         )
-        names = (
-            ", ".join(f"@{each.name}" for each in functions[:10]) or "an input without functions"
-        )
-        sys.stderr.write(text or f"remark: nothing to explain: no compute op matches in {names}\n")
+        names = ", ".join(f"@{each.name}" for each in functions[:10]) or "none"
+        nothing = f"remark: nothing to explain; the input's functions: {names}\n"
+        sys.stderr.write(text or nothing)
     renderers = dict(zip(_FORMS, (report.to_json, report.to_html, report.to_dot), strict=True))
     for path in args.report:
         with open_output(path) as file:

@@ -14,7 +14,9 @@ from iree_dispatch_py.ops.traits import is_elementwise
 _CHANGE_LAYOUT = PACK | UNPACK | {UNSET_ENCODING}
 
 
-def is_relayout(use: Use, group: TrackedGroup, max_tensors: int) -> bool:
+def is_relayout(
+    use: Use, group: TrackedGroup, max_tensors: int, waits: Callable[[Node], bool]
+) -> bool:
     """Whether the consumer is the unpack of the root's result, leads to it, or packs it anew."""
     root, producer, consumer = group.founder, use.producer, use.consumer
     if producer.name in _CHANGE_LAYOUT:
@@ -27,6 +29,7 @@ def is_relayout(use: Use, group: TrackedGroup, max_tensors: int) -> bool:
     return (
         unpack.block is consumer.block
         and unpacks_result_of(unpack, root)
+        and waits(unpack)
         and group.dependent_input(unpack, ignoring=consumer) is None
         and group.tensors_over(max_tensors, unpack) is None
     )

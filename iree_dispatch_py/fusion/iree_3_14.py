@@ -88,7 +88,7 @@ class Iree314(SharedRules):
     def decide_consumer(self, use: Use, group: Group) -> Decision:
         """Every operand through which the consumer reads the producer must pass."""
         for each in uses_between(use.producer, use.consumer):
-            decision = self._consumer_rules.decide(each, group)
+            decision = super().decide_consumer(each, group)
             if not decision.accepted:
                 break
         return decision
@@ -99,7 +99,7 @@ class Iree314(SharedRules):
         for each in group.uses_of[use.producer]:
             if each.index == CAPTURED or each.consumer not in group.members:
                 return _used_in_a_body(use.producer, each.consumer)
-            decision = self._producer_rules.decide(each, group)
+            decision = super().decide_producer(each, group)
             if not decision.accepted:
                 return decision
         return self.multi_use_producer(use, group) or self.blocking_user(use, group) or decision
@@ -194,7 +194,7 @@ class Iree314(SharedRules):
         if not self._is_data_tiled_root(root):
             return None
         assert isinstance(group, TrackedGroup)
-        if not data_tiling.is_relayout(use, group, self.max_tensors):
+        if not data_tiling.is_relayout(use, group, self.max_tensors, self.waits_for_its_producer):
             if data_tiling.is_plain_epilogue(use, root):
                 return None
             reason = "{} neither keeps the tiled layout of {} nor is its unpack, or a pack after it"

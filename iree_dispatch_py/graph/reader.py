@@ -50,10 +50,12 @@ class _Reader:
     def read(self) -> None:
         self.graph.body = self.read_region(self.graph.function.regions[0], None, 0)
         inner_uses = self.link()
-        # A tensor.dim is simplified wherever it is, so it needs a node even in a scalar body.
+        # A tensor.dim is simplified wherever it is, so it needs a node even in a body.
         measuring = {self.holder_of(op): None for _, op, _ in inner_uses if op.name == "tensor.dim"}
         for holder in measuring:
-            if holder.name.startswith(HAVE_SCALAR_BODIES):
+            # An unknown op's body may have rules of its own, such as no order.
+            is_known = self.graph.codec.context.is_registered_operation(holder.name)
+            if is_known or holder.name.startswith(HAVE_SCALAR_BODIES):
                 holder.regions = [self.read_region(r, holder, 1) for r in holder.op.regions]
         captures: dict[Node, list[Use]] = defaultdict(list)
         for value, op, index in inner_uses + self.link():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import attribute
-from iree_dispatch_py.fusion.decision import Decision
+from iree_dispatch_py.fusion.decision import Decision, refuse
 from iree_dispatch_py.fusion.partitioning import Outcome, running
 from iree_dispatch_py.fusion.policies import policy_name
 from iree_dispatch_py.fusion.policy import Policy
@@ -26,29 +26,41 @@ from iree_dispatch_py.report.model import (
 from iree_dispatch_py.report.placement import EXISTING, Placement
 from iree_dispatch_py.report.splits import SplitFinder
 
+_UNUSED = refuse("unused-dispatch", "nothing uses its dispatch, so the pass deletes it")
+
 
 def report_function(outcome: Outcome, policy: Policy) -> FunctionReport:
     partition = outcome.partition
     function, placement = partition.graph.function, Placement(partition)
     name = attribute(function, "sym_name")
-    outside = in_text_order(partition.left_out.keys() - partition.group_of.keys())
+    deleted = _in_deleted_groups(outcome)
+    outside = {n: why for n, why in partition.left_out.items() if n not in partition.group_of}
+    outside |= dict.fromkeys(deleted, _UNUSED)
     with running(policy):  # A user's reasons are put into words here.
         return FunctionReport(
             name=name.value if name else function.name,
             location=describe_location(function.location),
             policy=policy_name(policy),
-            dispatches=_dispatches(outcome, placement),
-            splits=_splits(outcome, placement, policy),
-            outside=tuple(_placed(node, partition.left_out[node]) for node in outside),
+            dispatches=_dispatches(outcome, placement, deleted),
+            splits=_splits(outcome, placement, deleted, policy),
+            outside=tuple(_placed(node, outside[node]) for node in in_text_order(outside)),
         )
 
 
-def _dispatches(outcome: Outcome, placement: Placement) -> tuple[Dispatch, ...]:
+def _in_deleted_groups(outcome: Outcome) -> set[Node]:
+    wrapped = outcome.wrapped.nodes
+    groups = (group.members for group in outcome.partition.groups)
+    gone = (nodes for nodes in groups if all(wrapped[node.serial].is_erased for node in nodes))
+    return {node for nodes in gone for node in nodes}
+
+
+def _dispatches(outcome: Outcome, placement: Placement, deleted: set[Node]) -> tuple[Dispatch, ...]:
     def dispatch(root: Node, members: Sequence[Node], why: dict[Node, Decision]) -> Dispatch:
         number = placement.number_of[root]
         read = {u.value for member in members for u in inputs(member) if needs_memory(u.value)}
         uses = (use for member in members for use in data_uses(member))
-        written = list(dict.fromkeys(u.value for u in uses if Placement.reader(u) not in why))
+        readers = ((use.value, Placement.reader(use)) for use in uses)
+        written = list(dict.fromkeys(v for v, op in readers if op not in why and op not in deleted))
         return Dispatch(
             id=number,
             root=_placed(root, why[root]),
@@ -60,12 +72,17 @@ def _dispatches(outcome: Outcome, placement: Placement) -> tuple[Dispatch, ...]:
 
     by_place = {node: dispatch(node, [node], {node: EXISTING}) for node in placement.existing}
     for group, cluster in zip(outcome.partition.groups, outcome.clusters, strict=True):
-        by_place[group.root] = dispatch(group.founder, cluster.members, group.members)
+        if group.root not in deleted:
+            by_place[group.root] = dispatch(group.founder, cluster.members, group.members)
     return tuple(by_place[node] for node in in_text_order(by_place))
 
 
-def _splits(outcome: Outcome, placement: Placement, policy: Policy) -> tuple[Split, ...]:
-    crossings = sorted(SplitFinder(placement).crossings(), key=lambda each: each.reader.serial)
+def _splits(
+    outcome: Outcome, placement: Placement, deleted: set[Node], policy: Policy
+) -> tuple[Split, ...]:
+    found = SplitFinder(placement).crossings()
+    crossings = [each for each in found if deleted.isdisjoint((each.value.producer, each.reader))]
+    crossings.sort(key=lambda each: each.reader.serial)
     if not crossings:
         return ()
     causes = Causes(outcome.partition, placement)

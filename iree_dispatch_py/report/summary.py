@@ -44,5 +44,5 @@ def format_hint(hint: Hint, current_policy: str) -> str:
     """What to type: the policy if it is another, and the pass's options."""
     options = " ".join(name if on else f"{name}=false" for name, on in hint.options.items())
     if hint.policy == current_policy:
-        return f"the options {{{options}}}" if options else "no options"
+        return f"the options {{{options}}}" if options else "the default options"
     return f"--policy={hint.policy}" + (f" and the options {{{options}}}" if options else "")

@@ -143,6 +143,17 @@ def test_a_quote_in_a_comment_hides_no_nesting(opt, line_end):
     assert "error: nested too deeply" in opt(text=text).err
 
 
+def test_a_carriage_return_does_not_end_a_string(opt):
+    attributes = 'module attributes {a.s = "a\rb%s", a.d = %s, a.t = ""} {}'
+    assert opt(text=attributes % ("[" * 600, "[]")).code == 0
+    assert "error: nested too deeply" in opt(text=attributes % ("", "[" * 100_000)).err
+
+
+@pytest.mark.iree
+def test_an_op_that_iree_lacks_points_to_the_other_bindings(opt):
+    assert "--bindings=mlir" in opt(text="linalg.not_in_this_release").err
+
+
 def test_missing_file(opt):
     assert opt("gone.mlir") == (1, "", "gone.mlir: error: No such file or directory\n")
 

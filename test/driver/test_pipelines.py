@@ -42,6 +42,11 @@ def test_one_run_gets_all_targets(opt, calls, flag, targets):
     assert [names for _, names in calls] == [targets]
 
 
+def test_a_flag_takes_options_in_braces_too(opt, calls):
+    assert opt("--probe={count=5 fail=false}", text=NESTED).code == 0
+    assert [(instance.count, instance.fail) for instance, _ in calls] == [(5, False)]
+
+
 def test_options_take_their_fields_types(opt, calls):
     opt('--probe=count=-7 say-this="a, {b}" fail=false', "--probe", text=NESTED)
     given, default = (instance for instance, _ in calls)

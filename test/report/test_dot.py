@@ -88,7 +88,7 @@ def test_text_stays_text(text):
     assert "\n".join(label(node)) == f"dispatch 0\n{text}\n{text}"
     assert "\n".join(label(edge)) == f"{text}\n1 B"
     assert tooltip(node) == f"{text} at {text} [{text}]: {text}"
-    assert tooltip(edge) == f"{text}\n{text}\nthey fuse with no options"
+    assert tooltip(edge) == f"{text}\n{text}\nthey fuse with the default options"
 
 
 def test_control_characters_are_shown():

@@ -86,6 +86,13 @@ def many_results(n: int) -> str:
     return _HEADER + "\n".join(lines)
 
 
+def summed_afterwards(n: int) -> str:
+    """Matmuls, then a chain that adds them up, which `iree-3.14` moves once for each group."""
+    body = [f"%e = tensor.empty() : {STATIC}", *(_matmul(f"%m{i}", "%x0", "%w") for i in range(n))]
+    body += [_add(f"%x{i + 1}", f"%x{i}", f"%m{i}", "%e") for i in range(n)]
+    return _HEADER + _function(body, f"%x{n}")
+
+
 def one_group(n: int) -> str:
     body = [f"%e = tensor.empty() : {STATIC}", _matmul("%x1", "%x0", "%w")]
     body += [_add(f"%x{i + 1}", f"%x{i}", "%w", "%e") for i in range(1, n)]
@@ -154,5 +161,6 @@ SHAPES: dict[str, Callable[[int], str]] = {
         dimension_chain,
         many_functions,
         many_blocks,
+        summed_afterwards,
     )
 }

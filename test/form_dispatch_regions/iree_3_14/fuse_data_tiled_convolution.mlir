@@ -427,6 +427,37 @@ func.func @collapse_returned(%a0: !one_image, %a1: !filter, %a2: !one_tiles) -> 
   return %1, %3 : !collapsed, !hwc
 }
 
+// An epilogue that permutes the tiles leaves the unpack a root, so the collapse has nothing to join.
+// CHECK-LABEL: @collapse_after_a_transposition(
+// CHECK: flow.dispatch.region
+// CHECK:   linalg.generic
+// CHECK:   linalg.generic
+// CHECK-NOT: tensor.collapse_shape
+// CHECK: flow.return
+// CHECK: tensor.collapse_shape
+// CHECK: flow.dispatch.region
+// CHECK:   .unpack %
+func.func @collapse_after_a_transposition(%a0: !one_image, %a1: !filter, %a2: !one_tiles, %a3: !hwc) -> !hwc {
+  %0 = linalg.generic #convolution ins(%a0, %a1 : !one_image, !filter) outs(%a2 : !one_tiles) {
+  ^bb0(%x: f32, %y: f32, %z: f32):
+    %m = arith.mulf %x, %y : f32
+    %r = arith.addf %m, %z : f32
+    linalg.yield %r : f32
+  } -> !one_tiles
+  %1 = linalg.generic {
+      indexing_maps = [affine_map<(n, c, h, w, t) -> (n, c, w, h, t)>,
+                       affine_map<(n, c, h, w, t) -> (n, c, h, w, t)>],
+      iterator_types = ["parallel", "parallel", "parallel", "parallel", "parallel"]}
+      ins(%0 : !one_tiles) outs(%a2 : !one_tiles) {
+  ^bb0(%x: f32, %y: f32):
+    %r = arith.negf %x : f32
+    linalg.yield %r : f32
+  } -> !one_tiles
+  %2 = tensor.collapse_shape %1 [[0, 1], [2], [3], [4]] : !one_tiles into !collapsed
+  %3 = linalg.unpack %2 outer_dims_perm = [2, 0, 1] inner_dims_pos = [2] inner_tiles = [8] into %a3 : !collapsed -> !hwc
+  return %3 : !hwc
+}
+
 // -----
 
 !image = tensor<2x1x16x16x8xf32>
