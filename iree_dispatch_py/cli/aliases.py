@@ -15,9 +15,9 @@ from iree_dispatch_py.cli.source import Buffer, Source, is_bytecode
 from iree_dispatch_py.errors import OptionError
 
 _ALIAS = rb"[#!][A-Za-z_][\w$]*+(?![.<])"
-_DEFINITION = re.compile(rb"^[ \t]*(%s)\s*=" % _ALIAS, re.MULTILINE)
-_GAP = rb"(?:\s|//.*)*+"
-_NEXT_LINE = re.compile(_GAP + rb".*")
+_DEFINITION = re.compile(rb"(?<![^\n\r])[ \t]*(%s)\s*=" % _ALIAS)
+_GAP = rb"(?:\s|//[^\n\r]*)*+"
+_NEXT_LINE = re.compile(_GAP + rb"[^\n\r]*")
 _GOES_ON = re.compile(_GAP + rb"(?::|->)")
 _OPAQUE = re.compile(rb"[#!](?:flow|hal|iree_\w+|stream|util)[.<]")
 

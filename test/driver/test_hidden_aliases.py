@@ -24,6 +24,12 @@ def test_a_definition_is_copied_whole_and_alone(opt, definition, gap):
     assert opt(text=out).out == out
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_line_ends_make_no_difference(opt, line_end):
+    text = f'// A target.\n#cpu = #hal.executable.target<"llvm-cpu", "x">\n{USER}'
+    assert opt(text=text.replace("\n", line_end)) == opt(text=text)
+
+
 def test_a_definition_that_shares_its_line_with_an_op_is_refused(opt):
     code, out, err = opt(text=f'#cpu = #hal.executable.target<"llvm-cpu", "x"> {USER}')
     assert (code, out) == (1, "")
