@@ -14,6 +14,7 @@ from statistics import geometric_mean
 
 from benchmarking import inputs
 from benchmarking.stopwatch import Cost, measure
+from commands import print_row
 
 SCRIPTS = Path(sys.executable).parent
 FORM = "iree-dispatch-creation-form-dispatch-regions"
@@ -54,7 +55,7 @@ def main() -> None:
         else:
             rows = scale(ours, write, args)
         for row in rows:
-            print(f"| {' | '.join(row)} |", flush=True)
+            print_row(*row)
 
 
 def compare(

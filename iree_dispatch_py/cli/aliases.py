@@ -53,7 +53,7 @@ def _end_of_value(content: Buffer, offset: int) -> int:
     while line := _NEXT_LINE.match(content, offset):
         offset = line.end()
         brackets = brackets_in(line[0].replace(b">=", b""))
-        depth += 2 * len(brackets.translate(None, b"})]>")) - len(brackets)
+        depth += sum(map(brackets.count, b"{([<")) - sum(map(brackets.count, b"})]>"))
         if offset == len(content) or (depth <= 0 and not _GOES_ON.match(content, offset)):
             break
     return offset

@@ -32,9 +32,9 @@ def load_module(
             emit(refusal)
             return None
     iree = has_iree_dialects(bindings_of(context))
-    module, diagnostics = (_parse_on_iree if iree else _parse_on_upstream)(source, context)
+    module, diagnostics = (_parse if iree else _parse_on_upstream)(source, context)
     for diagnostic in diagnostics:
-        emit(diagnostic)
+        emit((_with_bindings_hint if iree else _with_syntax_hint)(diagnostic))
     may_be_deep = module is not None and depth > MAX_NESTING
     if may_be_deep and (op := nesting.first_op_too_deep(module)) is not None:
         raise InvalidIRError(f"regions nest more than {MAX_NESTING} deep", op.location)
@@ -65,11 +65,6 @@ def _parse(source: Source, context: Context) -> Parsed:
     return parse_named(source.content, source.name, context)
 
 
-def _parse_on_iree(source: Source, context: Context) -> Parsed:
-    parsed = _parse(source, context)
-    return parsed._replace(diagnostics=list(map(_with_bindings_hint, parsed.diagnostics)))
-
-
 def _parse_on_upstream(source: Source, context: Context) -> Parsed:
     """Admits IREE's dialects, which are unregistered here. MLIR can only admit all or none."""
     parsed = _parse(source, context)
@@ -79,7 +74,7 @@ def _parse_on_upstream(source: Source, context: Context) -> Parsed:
         parsed = _parse(source, context)
         if parsed.module is not None:
             _refuse_other_unregistered_ops(parsed.module)
-    return parsed._replace(diagnostics=list(map(_with_syntax_hint, parsed.diagnostics)))
+    return parsed
 
 
 def _may_have_failed_on_iree(source: Source, parsed: Parsed) -> bool:

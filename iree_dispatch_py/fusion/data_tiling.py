@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
+from iree_dispatch_py.fusion.shared_rules import UNPACK_LIKE
 from iree_dispatch_py.fusion.tracked_group import TrackedGroup
 from iree_dispatch_py.graph.model import Node, Use
 from iree_dispatch_py.ops.description import consumer_map, describe
-from iree_dispatch_py.ops.encoding import UNSET_ENCODING
 from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.linalg import MMT4D, PACK, UNPACK, has_dynamic_tiles
 from iree_dispatch_py.ops.tensor import reassociation
 from iree_dispatch_py.ops.traits import is_elementwise
 
-_CHANGE_LAYOUT = PACK | UNPACK | {UNSET_ENCODING}
+_CHANGE_LAYOUT = PACK | UNPACK_LIKE
 
 
 def is_relayout(
