@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from fuzzing.runners import installed_flavour
-from generator import UPSTREAM, Flavour, Program, generate, layouts
+from generator import UPSTREAM, Flavour, Program, generate, layouts, pairs
 from numerics.policies import EAGER, MIXTURE, policy_named
 from numerics.verdicts import Finding, Verdict
 
@@ -39,7 +39,10 @@ def parse_arguments() -> argparse.Namespace:
         help=f"{', '.join(EAGER)}, or what the commands take; repeatable, and programs take "
         "them in turn (default: all of those)",
     )
-    add("--layouts", action="store_true", help="programs dense in what the policy cost rewrites")
+    parser.set_defaults(generate=generate)
+    add_kind = partial(add, action="store_const", dest="generate")
+    add_kind("--layouts", const=layouts.generate, help="programs dense in what cost rewrites")
+    add_kind("--pairs", const=pairs.generate, help=f"with IREE: {len(pairs.PAIRS)} pairs of ops")
     add("--repair", action="store_true", help="with IREE: all that stock builds must build")
     add("--cache", type=Path, help="a folder that keeps the results of IREE's builds")
     add("--failures", type=Path, default=Path("build/fuzz"), help="folder (default: %(default)s)")
@@ -82,7 +85,7 @@ def main() -> int:
         seeds,
         args.policy or MIXTURE,
         installed_judge(args.cache, args.repair),
-        layouts.generate if args.layouts else generate,
+        args.generate,
     ):
         tally[verdict] += 1
         is_notable = verdict.fails or verdict is Verdict.REFERENCE_WRONG

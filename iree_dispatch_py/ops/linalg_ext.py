@@ -25,6 +25,13 @@ CUSTOM_OP = "iree_linalg_ext.custom_op"
 GATHER = "iree_linalg_ext.gather"
 SCAN = "iree_linalg_ext.scan"
 SCATTER = "iree_linalg_ext.scatter"
+FFT = "iree_linalg_ext.fft"
+ALONG_A_DIMENSION = (
+    "iree_linalg_ext.sort",
+    SCAN,
+    "iree_linalg_ext.topk",
+    "iree_linalg_ext.topk_v2",
+)
 
 
 def _fusable(
@@ -112,13 +119,13 @@ def _exp_reduction(node: Node) -> OpDescription:
     return tiling_only(declared_iterators(node), trailing_inits(node))
 
 
-@describes("iree_linalg_ext.sort", SCAN, "iree_linalg_ext.topk", "iree_linalg_ext.topk_v2")
+@describes(*ALONG_A_DIMENSION)
 def _along_a_dimension(node: Node) -> OpDescription:
     loops = iterators(node.operand(0).type.rank, [integer(node, "dimension")])
     return tiling_only(loops, trailing_inits(node))
 
 
-@describes("iree_linalg_ext.fft")
+@describes(FFT)
 def _fft(node: Node) -> OpDescription:
     return tiling_only(iterators(node.operand(-1).type.rank), trailing_inits(node))
 

@@ -64,6 +64,10 @@ def repeated_convolution(a, w, c):
     return [c, a @ c]
 
 
+def sort_then_matmul(a, b):
+    return [np.sort(a) @ b]
+
+
 def global_between(a, b):
     return [2 * (a @ np.ones(LARGE)) - 1]
 
@@ -90,6 +94,7 @@ ON_IREE = {
     slice_of_init: [LARGE, LARGE],
     softmax_both_ways: [LARGE],
     repeated_convolution: [(72, 72), (1, 2), (72, 71)],
+    sort_then_matmul: [LARGE, LARGE],
     global_between: [LARGE, LARGE],
 }
 

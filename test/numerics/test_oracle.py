@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from fuzz_numbers import findings, installed_judge
-from generator import generate, layouts
+from generator import generate, layouts, pairs
 from numerics.policies import MIXTURE
 from numerics.verdicts import Verdict, difference
 
@@ -39,6 +39,14 @@ def test_the_policy_cost_on_the_execution_engine(programs):
 @pytest.mark.iree("3.14")
 def test_the_policy_cost_on_llvm_cpu():
     assert_none_fails(verdicts(range(8), ["cost"], layouts.generate), right=4)
+
+
+@pytest.mark.iree("3.14")
+def test_a_sort_before_each_reduction_on_llvm_cpu():
+    readers = "softmax0", "left_matmul", "right_matmul", "total"
+    seeds = [pairs.PAIRS.index(("sort0", reader, False)) for reader in readers]
+    judged = verdicts(seeds, ["everything"], pairs.generate)
+    assert set(judged.values()) <= {Verdict.RIGHT, Verdict.AS_STOCK}
 
 
 @pytest.mark.upstream

@@ -15,8 +15,10 @@ from iree_dispatch_py.graph.model import Node, Use, Value
 from iree_dispatch_py.graph.traversal import data_uses, inputs
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.description import consumer_map, describe, loop_ranges, producer_map
+from iree_dispatch_py.ops.linalg_ext import ALONG_A_DIMENSION, FFT
 
 _MAY_ALIAS = VIEWS | INSERTS
+_NEED_WHOLE_DIMENSIONS = frozenset((*ALONG_A_DIMENSION, FFT))
 
 
 class Conflict(NamedTuple):
@@ -29,13 +31,15 @@ class Conflict(NamedTuple):
 
 def forbid_group(members: Collection[Node], copies: Collection[Node] = ()) -> list[Conflict]:
     """Whether there is a conflict does not depend on the order. Later members take the blame."""
-    edges, may_alias = [], False
+    edges, names = [], set()
     for node in members:
-        may_alias |= node.name in _MAY_ALIAS
+        names.add(node.name)
         for use in node.operands:
             if use.producer in members:
                 edges.append(use)
-    conflicts = list(_overwritten_inputs(members)) if may_alias else []
+    conflicts = list(_overwritten_inputs(members)) if names & _MAY_ALIAS else []
+    if names & _NEED_WHOLE_DIMENSIONS:
+        conflicts += _cut_dimensions(edges)
     if edges:
         conflicts += _repeated_reductions(members, edges)
         # The other users of a copy keep the original, so a kernel never returns one.
@@ -133,6 +137,16 @@ def _repeated_reductions(members: Collection[Node], edges: list[Use]) -> Iterato
                 reason = "{:at} has other users, and would add to its result for each tile of {:at}"
                 refusal = refuse("repeated-reduction", reason, reduction, use.consumer)
                 yield Conflict(reduction, use.consumer, refusal)
+
+
+def _cut_dimensions(edges: list[Use]) -> Iterator[Conflict]:
+    """A back end computes a producer for each tile of a reduction, even one that needs it all."""
+    for use, whole in _downstream(edges, lambda node: node.name in _NEED_WHOLE_DIMENSIONS).items():
+        if _leads_tiling(use.consumer) and not describe(use.consumer).is_parallel:
+            reason = "{:at} needs a whole dimension, and would get one tile of {:at} at a time"
+            yield Conflict(
+                whole, use.consumer, refuse("cut-dimension", reason, whole, use.consumer)
+            )
 
 
 def _crossed_loops(members: Collection[Node], edges: list[Use]) -> Iterator[Conflict]:
