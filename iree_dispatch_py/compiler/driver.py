@@ -146,10 +146,11 @@ def _require_plan_can_be_saved(path: str | os.PathLike[str], flags: Flags) -> No
 
 
 def _build_and_try(build: Build, trial: Trial, *, check: bool, profile: bool) -> bytes:
-    module = _compile(build, trial.model, trial.flags, None)
-    if check:
-        build.progress("checking against stock IREE")
-        build.diagnostics(f"remark: {trial.check(module)}\n")
+    with trial.expecting() if check else nullcontext() as expected:
+        module = _compile(build, trial.model, trial.flags, None)
+        if expected:
+            build.progress("checking against stock IREE")
+            build.diagnostics(f"remark: {trial.check(module, expected())}\n")
     if profile and build.report:
         build.progress("profiling")
         build.report = trial.timed(module, build.report, build.diagnostics)

@@ -1,12 +1,13 @@
 """What stock `iree-compile` makes of a model for the user's target, with no other choice made."""
 
 import re
-import tempfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from iree_dispatch_py.bindings import load_bindings
 from iree_dispatch_py.bindings.context import new_context
 from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.tools import run_iree_compile
+from iree_dispatch_py.compiler.tools import started_iree_compile
 from iree_dispatch_py.runtime.signature import EntryPoint, entry_points
 
 # These say what the input means, what the module runs on and how it is called. A list of what to
@@ -28,20 +29,21 @@ def target_flags(flags: Flags) -> Flags:
     return flags.only(lambda name: _TARGET_FLAGS.fullmatch(name) is not None)
 
 
-def stock_build(path: str, flags: Flags) -> bytes:
+def started_stock_build(path: str, flags: Flags) -> AbstractContextManager[Callable[[], bytes]]:
     """The default build for the target that `flags` name."""
-    return _compile(path, *target_flags(flags))
+    return started_iree_compile([*target_flags(flags), "--", path])
 
 
 def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
     """Asks IREE, since its front ends and flags change the types that a model was written with."""
-    text = _compile(
-        path,
+    arguments = [
         *target_flags(flags).without("compile-from"),
         "--compile-to=input",
         "--mlir-elide-elementsattrs-if-larger=1024",
         "--mlir-elide-resource-strings-if-larger=0",
-    )
+    ]
+    with started_iree_compile([*arguments, "--", path]) as finish:
+        text = finish()
     bindings = load_bindings("iree")
     context = new_context(bindings)
     context.allow_unregistered_dialects = True
@@ -52,10 +54,3 @@ def default_device(flags: Flags) -> str | None:
     """The driver for a GPU target. IREE's tools choose the CPU by themselves."""
     target = flags.value("iree-hal-target-device") or flags.value("iree-hal-target-backends") or ""
     return next((_DRIVERS[word] for word in re.findall("[a-z]+", target) if word in _DRIVERS), None)
-
-
-def _compile(path: str, *flags: str) -> bytes:
-    with tempfile.TemporaryFile() as output:
-        run_iree_compile([*flags, "--", path], stdout=output)
-        output.seek(0)
-        return output.read()

@@ -2,8 +2,10 @@
 
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
+from tempfile import TemporaryFile
 from typing import IO
 
 from iree_dispatch_py.bindings.package import iree_tool
@@ -18,8 +20,35 @@ def run_iree_compile(
     """Returns what it wrote to standard error."""
     command = [iree_tool("iree-compile"), *arguments]
     done = subprocess.run(command, input=stdin, stdout=stdout, stderr=subprocess.PIPE)
-    diagnostics = done.stderr.decode(errors="replace")
-    if done.returncode:
+    return _diagnostics(done.returncode, done.stderr)
+
+
+@contextmanager
+def started_iree_compile(arguments: Sequence[str]) -> Iterator[Callable[[], bytes]]:
+    """It runs beside the `with` statement, and no longer. The function waits for its output."""
+    command = [iree_tool("iree-compile"), *arguments]
+    with (
+        TemporaryFile() as output,
+        TemporaryFile() as log,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log) as process,
+    ):
+
+        def finish() -> bytes:
+            status = process.wait()
+            log.seek(0)
+            _diagnostics(status, log.read())
+            output.seek(0)
+            return output.read()
+
+        try:
+            yield finish
+        finally:
+            process.kill()
+
+
+def _diagnostics(status: int, log: bytes) -> str:
+    diagnostics = log.decode(errors="replace")
+    if status:
         raise CompileError(f"iree-compile failed\n{diagnostics}".strip())
     return diagnostics
 

@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
 from iree_dispatch_py.compiler.onnx_import import is_onnx
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
-from iree_dispatch_py.compiler.stock import default_device, entry_points_of, stock_build
+from iree_dispatch_py.compiler.stock import default_device, entry_points_of, started_stock_build
 from iree_dispatch_py.errors import CheckError, CompileError, OptionError, RunError
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.runtime import attribution, execution
@@ -35,10 +36,15 @@ class Trial:
     call: Call
     tolerance: Tolerance
 
-    def expected(self) -> list[Array]:
-        """The results of stock IREE's default build."""
+    @contextmanager
+    def expecting(self) -> Iterator[Callable[[], list[Array]]]:
+        """Starts stock IREE's default build. The function waits for it, and gives its results."""
+        with started_stock_build(self.path, self.flags) as finish:
+            yield partial(self._stock_results, finish)
+
+    def _stock_results(self, build: Callable[[], bytes]) -> list[Array]:
         try:
-            return execution.run(stock_build(self.path, self.flags), self.call)
+            return execution.run(build(), self.call)
         except (CompileError, RunError) as error:
             lines = [line[:300] for line in str(error).splitlines()[:4]]
             raise CheckError(
@@ -47,10 +53,9 @@ class Trial:
                 )
             ) from None
 
-    def check(self, module: bytes | Path, expected: list[Array] | None = None) -> str:
+    def check(self, module: bytes | Path, expected: list[Array]) -> str:
         """Says how well the results agree with stock IREE's, or raises `CheckError`."""
         actual = execution.run(module, self.call)
-        expected = self.expected() if expected is None else expected
         subject = f"@{self.call.entry.name} against stock IREE's default build"
         try:
             return f"checked {subject}: {_summary(compare(actual, expected, self.tolerance))}"

@@ -176,7 +176,8 @@ class IreeMachine:
             if is_stock and self.has_module(baseline):
                 expected = execution.run(self.path(baseline), trial.call)
             else:
-                expected = trial.expected()
+                with trial.expecting() as results:
+                    expected = results()
             self._cache.put("expected", expected)
         return list(expected)
 

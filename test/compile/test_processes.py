@@ -99,3 +99,16 @@ def test_signal_leaves_no_process_or_folder(program, inputs, cpu, linker, tmp_pa
         parent.send_signal(number)
     wait_until(lambda: not any(map(is_running, pids.read_text().split())))
     assert not any(map(Path.is_dir, scratch.iterdir()))  # The files are IREE's, for its linker.
+
+
+def test_the_reference_of_a_check_is_built_meanwhile_and_stopped(inputs, cpu, linker, tmp_path):
+    pid = tmp_path / "pid"
+    hang = linker(f"echo $$ > {pid}~; mv {pid}~ {pid}; while kill -0 $PPID; do sleep 0.1; done")
+
+    def give_up(stage):
+        wait_until(pid.exists)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compile_model(inputs / "aligned_weights.mlir", [*cpu, hang], check=True, progress=give_up)
+    wait_until(lambda: not is_running(pid.read_text().strip()))

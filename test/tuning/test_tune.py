@@ -120,8 +120,9 @@ def test_a_build_with_wrong_results_is_dropped(scratch):
     with (
         open_trial(MODEL, Flags(CPU), idp.RunOptions(), print) as trial,
         Cache(scratch, "") as cache,
+        trial.expecting() as expected,
     ):
-        cache.put("expected", [each + 1 for each in trial.expected()])
+        cache.put("expected", [each + 1 for each in expected()])
         machine = IreeMachine(trial, Candidate("iree-3.14"), cache, scratch, None, lambda: None)
         (outcome,) = machine.build([candidate], frozenset(), 600).values()
         assert "result 0 differs" in outcome.message
