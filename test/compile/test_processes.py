@@ -102,13 +102,18 @@ def test_signal_leaves_no_process_or_folder(program, inputs, cpu, linker, tmp_pa
 
 
 def test_the_reference_of_a_check_is_built_meanwhile_and_stopped(inputs, cpu, linker, tmp_path):
-    pid = tmp_path / "pid"
-    hang = linker(f"echo $$ > {pid}~; mv {pid}~ {pid}; while kill -0 $PPID; do sleep 0.1; done")
+    linking = tmp_path / "linking"
+    hang = linker(f"touch {linking}; while [ -e {linking} ]; do sleep 0.1; done")
+
+    def is_building():
+        return hang in subprocess.check_output(["ps", "-Aww", "-o", "args="], text=True)
 
     def give_up(stage):
-        wait_until(pid.exists)
+        wait_until(linking.exists)
+        assert is_building()
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         compile_model(inputs / "aligned_weights.mlir", [*cpu, hang], check=True, progress=give_up)
-    wait_until(lambda: not is_running(pid.read_text().strip()))
+    assert not is_building()
+    linking.unlink()
