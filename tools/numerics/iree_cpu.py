@@ -77,7 +77,10 @@ def judge_repaired(
     findings = {p: Finding(Verdict.STOCK_FAILS) for p in programs if p not in built}
     for program, outcome in actual.items():
         if isinstance(outcome, Finding) and outcome.verdict is Verdict.UNBUILT:
-            findings[program] = Finding(Verdict.UNREPAIRED, outcome.detail)
+            # Now and then stock IREE builds a program only beside others.
+            is_stocks = _is(Batch([program]).stock_results([program])[program], Verdict.UNBUILT)
+            verdict = Verdict.STOCK_FAILS if is_stocks else Verdict.UNREPAIRED
+            findings[program] = Finding(verdict, outcome.detail)
     disputed = [p for p in built if p not in findings and not _agree(actual[p], expected[p])]
     third = batch.results(batch.dispatches(disputed, Apart()))
     findings |= {p: _arbitrate(actual[p], expected[p], third[p], p.text) for p in disputed}
