@@ -15,10 +15,12 @@ from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.passes.base import Listener, Pass
 from iree_dispatch_py.passes.options import parse_integer
 from iree_dispatch_py.plans.allowed_flags import (
+    CHANNELS_LAST,
     DATA_TILING,
     DATA_TILING_FLAGS,
     EARLY_TILING_FLAGS,
     PLAN_FLAGS,
+    PREPROCESSING,
     FlagValue,
 )
 from iree_dispatch_py.plans.entries import TILING, Action, Entry
@@ -61,6 +63,8 @@ def stamped(plan: Plan, flags: Flags) -> Plan:
     """`plan` with the flags, the target and the release that it was made under."""
     if flags.value(TILE_ONLY_PLANNED) is not None:
         flags = flags.without(DATA_TILING)
+    if flags.value(PREPROCESSING) != CHANNELS_LAST:
+        flags = flags.without(PREPROCESSING)
     return replace(plan, flags=plan_flags_in(flags), iree=_release(), target=_target(flags))
 
 

@@ -6,7 +6,10 @@ FlagValue = bool | int | str
 
 DATA_TILING = "iree-opt-data-tiling"
 DATA_TILING_FLAGS = (DATA_TILING, "iree-dispatch-creation-data-tiling")
-EARLY_TILING_FLAGS = ("iree-global-opt-data-tiling", "iree-opt-experimental-early-data-tiling")
+EARLY_TILING = "iree-opt-experimental-early-data-tiling"
+EARLY_TILING_FLAGS = ("iree-global-opt-data-tiling", EARLY_TILING)
+PREPROCESSING = "iree-preprocessing-pass-pipeline"
+CHANNELS_LAST = "builtin.module(iree-preprocessing-convert-conv-to-channels-last)"
 
 _LEVELS = ("O0", "O1", "O2", "O3")
 _SWITCHES = (
@@ -46,6 +49,7 @@ PLAN_FLAGS: Mapping[str, type | tuple[str, ...]] = {
     "iree-dispatch-creation-split-matmul-reduction": int,
     "iree-flow-inline-constants-max-byte-length": int,
     "iree-opt-const-expr-max-size-increase-threshold": int,
+    PREPROCESSING: (CHANNELS_LAST,),  # Other pipelines can read files.
     **dict.fromkeys(_SWITCHES, bool),
 }
 """Each with the type of its value, or with the values that it can have."""

@@ -3,7 +3,14 @@
 from collections.abc import Collection, Iterable
 
 from iree_dispatch_py.fusion.policies.registry import POLICIES
-from iree_dispatch_py.plans.allowed_flags import DATA_TILING, DATA_TILING_FLAGS, EARLY_TILING_FLAGS
+from iree_dispatch_py.plans.allowed_flags import (
+    CHANNELS_LAST,
+    DATA_TILING,
+    DATA_TILING_FLAGS,
+    EARLY_TILING,
+    EARLY_TILING_FLAGS,
+    PREPROCESSING,
+)
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.tuning.candidates import Choice
 
@@ -14,8 +21,10 @@ _PREFIX = "iree-dispatch-creation-enable-"
 
 _TILING = Choice("data tiling", {DATA_TILING: True})
 _IM2COL = Choice("im2col", {"iree-global-opt-use-im2col-for-convs": True})
+_CHANNELS_LAST = Choice("channels last", {PREPROCESSING: CHANNELS_LAST})
 _O3 = Choice("O3", {"iree-opt-level": "O3"})
 _MINOR = (
+    Choice("early data tiling", {DATA_TILING: True, EARLY_TILING: True}),
     Choice("horizontal contractions", {f"{_PREFIX}fuse-horizontal-contractions": True}),
     Choice("reshape movement", {f"{_PREFIX}aggressive-reshape-movement": True}),
     Choice("split reduction", {f"{_PREFIX}split-reduction": True}),
@@ -35,10 +44,10 @@ class Choices:
         return self._open([_TILING])
 
     def major(self, baseline: Report) -> list[Choice]:
-        """Either may pay only with data tiling, even if that has not paid by itself."""
+        """Im2col and O3 may pay only with data tiling, even if that has not paid by itself."""
         ops = (op for kernel in baseline.kernels for op in kernel.ops)
         has_convolutions = any("conv" in (op.kind or op.name) for op in ops)
-        choices = [self._with_tiling(_IM2COL)] * has_convolutions
+        choices = [self._with_tiling(_IM2COL), _CHANNELS_LAST] * has_convolutions
         return self._open([*choices, _O3, self._with_tiling(_O3)])
 
     def minor(self) -> list[Choice]:

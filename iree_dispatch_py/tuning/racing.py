@@ -10,7 +10,7 @@ Round = Callable[[Sequence[Candidate], int], Sequence[Sample]]
 """Times each candidate once, in the round with that number."""
 
 LEAST_GAIN = 1.015
-_MOST_ROUNDS = 9
+_MOST_ROUNDS = 14
 _RISK = 0.1
 """Of taking a step that gains nothing. The final race is stricter."""
 _CLEAR = 1.3

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from iree_dispatch_py.plans.allowed_flags import DATA_TILING
+from iree_dispatch_py.plans.allowed_flags import DATA_TILING, EARLY_TILING
 from iree_dispatch_py.tuning.candidates import Built, Candidate, Change, Choice, Failed, Op
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.costs import Costs, savings, seconds_of
@@ -53,7 +53,7 @@ class Search:
         self._budget = budget
         self._diagnostics = diagnostics
         self._tiled: Standing | None = None
-        """The quickest build with data tiling, whether or not it has won."""
+        """The quickest build whose tiling a plan can steer, whether or not it has won."""
         self._seen = {lab.baseline}
 
     def run(self) -> None:
@@ -96,7 +96,7 @@ class Search:
                 standing = Standing(each, (*holder.gains, (options[each].title, speed)))
                 if each in winners[:1]:
                     self.best = standing
-                is_tiled = DATA_TILING in dict(each.flags)
+                is_tiled = dict(each.flags).keys() & {DATA_TILING, EARLY_TILING} == {DATA_TILING}
                 if is_tiled and standing.speedup > (self._tiled.speedup if self._tiled else 0):
                     self._tiled = standing
             self._release()

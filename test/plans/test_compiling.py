@@ -7,6 +7,7 @@ import pytest
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.compile import main
+from iree_dispatch_py.plans.allowed_flags import CHANNELS_LAST, PREPROCESSING
 
 pytestmark = pytest.mark.iree("3.14")
 
@@ -57,6 +58,20 @@ def test_a_flag_that_contradicts_the_plan_writes_nothing(tmp_path, capsys, monke
         "and the command --iree-opt-level=O1\n"
     )
     assert [path.name for path in tmp_path.iterdir()] == ["plan.toml"]
+
+
+def test_the_only_preprocessing_that_a_plan_holds_is_channels_last(tmp_path):
+    path, model, flag = tmp_path / "plan.toml", NETWORKS / "tiny_cnn.mlir", f"--{PREPROCESSING}="
+    saved = idp.compile_model(model, [*FLOW, flag + CHANNELS_LAST], save_plan=path)
+    assert idp.compile_model(model, FLOW, plan=path) == saved != idp.compile_model(model, FLOW)
+
+    other = [*FLOW, flag + "builtin.module(cse)"]
+    with pytest.raises(idp.PlanError, match=r"and the command --.*builtin.module\(cse\)"):
+        idp.compile_model(model, other, plan=path)
+    with pytest.raises(idp.PlanError, match=PREPROCESSING):
+        idp.Plan.from_toml(path.read_text().replace(CHANNELS_LAST, "builtin.module(cse)"))
+    idp.compile_model(model, other, save_plan=path)
+    assert idp.Plan.load(path).flags == {}
 
 
 def test_a_flag_that_contradicts_an_option():

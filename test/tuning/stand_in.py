@@ -15,6 +15,7 @@ from iree_dispatch_py.tuning.candidates import Built, Change, Duplicate, Sample
 TILING = "iree-opt-data-tiling"
 IM2COL = "iree-global-opt-use-im2col-for-convs"
 O3 = "iree-opt-level"
+PREPROCESSING = "iree-preprocessing-pass-pipeline"
 LAYERS = range(4)
 
 
@@ -67,7 +68,7 @@ class StandIn:
         return outcomes
 
     def outcome(self, candidate, known):
-        flags = {TILING, IM2COL, O3} & dict(candidate.flags).keys()
+        flags = {TILING, IM2COL, O3, PREPROCESSING} & dict(candidate.flags).keys()
         fingerprint = repr((sorted(flags), [each.title for each in candidate.changes]))
         if fingerprint in known:
             return Duplicate(fingerprint)

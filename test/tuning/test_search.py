@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("diskcache")
 
-from stand_in import IM2COL, O3, TILING, StandIn, change, ops_of
+from stand_in import IM2COL, O3, PREPROCESSING, TILING, StandIn, change, ops_of
 
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.tuning.cache import Cache
@@ -84,6 +84,13 @@ def test_a_choice_that_pays_only_with_tiling_is_found(tuned):
     assert flags_of(verdict) == {TILING, O3}
 
 
+def test_choices_that_pay_by_themselves_are_combined(tuned):
+    def seconds(layer, flags, actions):
+        return 0.5 ** len({PREPROCESSING, O3} & flags) * (1.1 if TILING in flags else 1)
+
+    assert flags_of(tuned(StandIn(seconds))) == {PREPROCESSING, O3}
+
+
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
     def failure(candidate):
         return IM2COL in dict(candidate.flags) and Failed("killed", lasting=False)
@@ -120,7 +127,7 @@ def test_a_given_flag_is_fixed(tuned):
     tuned(machine, given=["iree-dispatch-creation-data-tiling", O3, "policy"])
     tried = {name for each in machine.builds for name, _ in each.flags}
     assert IM2COL in tried
-    assert not tried & {TILING, O3}
+    assert not tried & {TILING, O3, "iree-opt-experimental-early-data-tiling"}
     assert {each.policy for each in machine.builds} == {BASELINE.policy}
 
 
@@ -157,7 +164,7 @@ def test_a_budget_too_small_for_anything_gives_the_baseline(tuned):
 
 
 def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
-    first, second = StandIn(convnet, interrupt_at=135), StandIn(convnet)
+    first, second = StandIn(convnet, interrupt_at=155), StandIn(convnet)
     verdict = tuned(first)
     assert (verdict.speedup, verdict.finished, changes_of(verdict)) == (2, False, set())
     second.cached_modules = first.modules
