@@ -1,6 +1,7 @@
 """Builds and measurements within a budget, each made once and then kept in the cache."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Protocol
 
@@ -58,12 +59,15 @@ class Lab:
         self.seconds_per_build = 0.0
         self._cache = cache
         self._noted: set[Candidate] = set()
-        self._seconds_per_sample = 0.0
+        self._sample_seconds: dict[Candidate, float] = defaultdict(float)
+        self._holder = baseline
+        """The first of the latest round. The winner is at least as quick to time."""
 
     @property
     def seconds_left(self) -> float:
         """For the search."""
-        final_race = 2 * (FINAL_ROUNDS + 1) * self._seconds_per_sample
+        finalists = self._sample_seconds[self.baseline] + self._sample_seconds[self._holder]
+        final_race = (FINAL_ROUNDS + 1) * finalists
         return self.deadline - self.machine.now() - final_race - _CLOSING_SECONDS
 
     def build(self, candidates: Sequence[Candidate], what: str) -> list[Outcome]:
@@ -95,20 +99,23 @@ class Lab:
         """One sample of each. Every other round runs backwards, which cancels a steady drift."""
         if not (record := self._cache.get(f"round {number}", *candidates)):
             self.need_modules(candidates)
-            samples, start = {}, self.machine.now()
+            timed = {}
             for each in candidates[:: -1 if number % 2 else 1]:
-                if self.seconds_left < self._seconds_per_sample:
+                if self.seconds_left < self._sample_seconds[self._holder]:
                     raise OutOfTime
                 self.progress(f"timing {len(candidates)} builds, round {number + 1}")
-                samples[each] = self.machine.sample(each, by_kernel=True)
-            record = [samples[each] for each in candidates], self.machine.now() - start
+                start = self.machine.now()
+                sample = self.machine.sample(each, by_kernel=True)
+                timed[each] = sample, self.machine.now() - start
+            record = [timed[each] for each in candidates]
             self._cache.put(f"round {number}", record, *candidates)
-        result: list[Sample] = record[0]
-        self.spent += record[1]
-        self.latest.update(zip(candidates, result, strict=True))
-        if self.baseline in candidates and all(each.seconds < math.inf for each in result):
-            self._seconds_per_sample = record[1] / len(candidates)
-        return result
+        self._holder = candidates[0]
+        for each, (sample, cost) in zip(candidates, record, strict=True):
+            self.latest[each] = sample
+            self.spent += cost
+            if sample.seconds < math.inf:
+                self._sample_seconds[each] = cost
+        return [self.latest[each] for each in candidates]
 
     def need_modules(self, candidates: Sequence[Candidate], *, in_any_case: bool = False) -> None:
         """The cache holds few modules, so an earlier run's candidate may need a second build."""

@@ -34,7 +34,8 @@ def race(
 ) -> tuple[dict[Candidate, float], list[Candidate]]:
     """Each challenger's speed over the holder's, and those that beat it, the quickest first.
 
-    A challenger leaves the race as soon as it is decided.
+    A challenger leaves the race as soon as it is decided. One that is far behind a winner is not
+    waited for: its median decides, since it can only be taken after another race.
     """
     ratios: dict[Candidate, list[float]] = {each: [] for each in challengers}
     running, winners = list(ratios), []
@@ -47,6 +48,10 @@ def race(
             if (verdict := _verdict(ratios[each])) is not None:
                 running.remove(each)
                 winners += [each] * verdict
+        lead = max((median(ratios[each]) for each in winners), default=0)
+        for each in [each for each in running if _CLEAR * max(ratios[each]) < lead]:
+            running.remove(each)
+            winners += [each] * (median(ratios[each]) > LEAST_GAIN)
     speeds = {each: median(values) for each, values in ratios.items()}
     return speeds, sorted(winners, key=speeds.__getitem__, reverse=True)
 

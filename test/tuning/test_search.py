@@ -11,10 +11,10 @@ from stand_in import IM2COL, O3, PREPROCESSING, TILING, StandIn, change, ops_of
 
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.tuning.cache import Cache
-from iree_dispatch_py.tuning.candidates import Candidate, Failed
+from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.lab import Lab
-from iree_dispatch_py.tuning.racing import bounds
+from iree_dispatch_py.tuning.racing import bounds, race
 from iree_dispatch_py.tuning.search import Search
 from iree_dispatch_py.tuning.verdict import decide
 
@@ -196,6 +196,17 @@ def test_another_setting_shares_nothing(tuned):
     tuned(StandIn(convnet))
     other = tuned(StandIn(lambda layer, flags, actions: 0.5 if O3 in flags else 1.0), setting="x")
     assert flags_of(other) == {O3}
+
+
+def test_a_race_does_not_wait_for_those_far_behind_a_winner():
+    seconds, rounds = {"holder": 1.0, "quick": 0.2, "fair": 0.9, "slow": 1.1}, []
+
+    def time_round(names, number):
+        rounds.append(number)
+        return [Sample(seconds[name]) for name in names]
+
+    assert race("holder", ["slow", "fair", "quick"], time_round)[1] == ["quick", "fair"]
+    assert rounds == [0, 1]
 
 
 @pytest.mark.parametrize(("count", "rank"), [(6, 1), (8, 1), (9, 2), (12, 3), (15, 4), (20, 6)])
