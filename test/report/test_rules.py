@@ -54,12 +54,8 @@ def test_each_example_checks_for_its_rule():
 @pytest.mark.parametrize("side", ["consumer", "producer"])
 def test_the_comparison_lists_the_rules_in_their_order(name, side):
     page = (ROOT / "docs/policies.md").read_text(encoding="utf-8")
-    section = page.partition(f"## Rules for {side}s")[2].partition("\n## ")[0]
-    rows = re.findall(r"(?m)^\| `([\w-]+)` \| *(\d*) \| *(\d*) \|", section)
-    column = 1 + list(POLICIES).index(name)
-    listed = [
-        row[0] for row in sorted((r for r in rows if r[column]), key=lambda r: int(r[column]))
-    ]
+    (row,) = re.findall(rf"(?m)^\| {side.title()}s \| `{name}` \|(.*)", page)
+    listed = re.findall(r"`([\w-]+)`", row)
     rules = getattr(POLICIES[name](), f"{side}_rules")()
     assert listed == [rule.__name__.replace("_", "-") for rule in rules]
 
