@@ -10,9 +10,11 @@ Round = Callable[[Sequence[Candidate], int], Sequence[Sample]]
 """Times each candidate once, in the round with that number."""
 
 LEAST_GAIN = 1.015
-_MOST_ROUNDS = 14
+_USUAL_ROUNDS, _MOST_ROUNDS = 4, 14
 _RISK = 0.1
 """Of taking a step that gains nothing. The final race is stricter."""
+_LIKELY = 1.05
+"""A challenger that is undecided at the end is taken if its median is above this."""
 _CLEAR = 1.3
 """A ratio that noise hardly gives twice running."""
 
@@ -30,7 +32,10 @@ def bounds(values: Sequence[float], risk: float) -> tuple[float, float]:
 
 
 def race(
-    holder: Candidate, challengers: Sequence[Candidate], time_round: Round
+    holder: Candidate,
+    challengers: Sequence[Candidate],
+    time_round: Round,
+    is_overdue: Callable[[], bool] = lambda: False,
 ) -> tuple[dict[Candidate, float], list[Candidate]]:
     """Each challenger's speed over the holder's, and those that beat it, the quickest first.
 
@@ -40,7 +45,7 @@ def race(
     ratios: dict[Candidate, list[float]] = {each: [] for each in challengers}
     running, winners = list(ratios), []
     for number in range(_MOST_ROUNDS):
-        if not running:
+        if not running or (number >= _USUAL_ROUNDS and is_overdue()):
             break
         held, *samples = time_round([holder, *running], number)
         for each, sample in zip(list(running), samples, strict=True):
@@ -53,6 +58,7 @@ def race(
             running.remove(each)
             winners += [each] * (median(ratios[each]) > LEAST_GAIN)
     speeds = {each: median(values) for each, values in ratios.items()}
+    winners += [each for each in running if speeds[each] > _LIKELY]
     return speeds, sorted(winners, key=speeds.__getitem__, reverse=True)
 
 
@@ -61,6 +67,6 @@ def _verdict(ratios: list[float]) -> bool | None:
         return False  # It has crashed or hung.
     if len(ratios) >= 2 and (min(ratios) > _CLEAR or max(ratios) < 1 / _CLEAR):
         return min(ratios) > 1
-    if len(ratios) >= 4 and median(ratios) < LEAST_GAIN:
+    if len(ratios) >= _USUAL_ROUNDS and median(ratios) < LEAST_GAIN:
         return False
     return True if bounds(ratios, _RISK)[0] > 1 else None

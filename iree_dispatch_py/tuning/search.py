@@ -14,6 +14,8 @@ from iree_dispatch_py.tuning.racing import LEAST_GAIN, race
 
 _SHARE_OF_FLAGS = 0.4
 """Of the budget. The minor choices that do not fit in it are left out."""
+_SHARE_OF_A_RACE = 0.06
+"""A close race is ended there, or it would crowd out choices that gain far more."""
 _LEAST_STAKE = 0.012
 _LEAST_STAKE_OF_A_BUILD = 0.08
 """The share of a call that must be at stake in one change, and in all those of one build."""
@@ -72,7 +74,7 @@ class Search:
         if untiled and self._tiled and self._tiled.speedup > reach:
             # Tiling may lose as a whole, and win once the ops that it slows are left out.
             for standing in self._refine(self._tiled):
-                if race(self.best.candidate, [standing.candidate], lab.time_round)[1]:
+                if self._race(self.best.candidate, [standing.candidate])[1]:
                     self.best = standing
 
     def _choose(self, choices: Sequence[Choice], most: int | None = None) -> None:
@@ -91,7 +93,7 @@ class Search:
                     built.append(each)
                 elif isinstance(outcome, Failed):
                     self._drop(options[each].title, outcome)
-            speeds, winners = race(holder.candidate, built, self._lab.time_round)
+            speeds, winners = self._race(holder.candidate, built)
             for each, speed in speeds.items():
                 standing = Standing(each, (*holder.gains, (options[each].title, speed)))
                 if each in winners[:1]:
@@ -102,6 +104,12 @@ class Search:
             self._release()
             if not (choices := [options[each] for each in winners[1:]]):
                 return
+
+    def _race(
+        self, holder: Candidate, challengers: Sequence[Candidate]
+    ) -> tuple[dict[Candidate, float], list[Candidate]]:
+        limit = self._lab.spent + _SHARE_OF_A_RACE * self._budget
+        return race(holder, challengers, self._lab.time_round, lambda: self._lab.spent > limit)
 
     def _refine(self, standing: Standing) -> Iterator[Standing]:
         """Each pass tries a few changes at every costly place, and confirms the best together."""
@@ -120,7 +128,7 @@ class Search:
             combined = holder.changed(*shares)
             can_win = 1 + sum(shares.values()) > LEAST_GAIN
             if can_win and (combined in lab.built or self._build_combined(combined)):
-                speeds, winners = race(holder, [combined], lab.time_round)
+                speeds, winners = self._race(holder, [combined])
                 if winners:
                     standing = Standing(
                         combined, (*standing.gains, *_apportioned(shares, speeds[combined]))

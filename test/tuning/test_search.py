@@ -91,6 +91,21 @@ def test_choices_that_pay_by_themselves_are_combined(tuned):
     assert flags_of(tuned(StandIn(seconds))) == {PREPROCESSING, O3}
 
 
+def test_a_close_race_leaves_time_for_the_choices_after_it(tuned):
+    class SlowToTime(StandIn):
+        def sample(self, candidate, *, by_kernel):
+            self.wait(11)
+            return super().sample(candidate, by_kernel=by_kernel)
+
+    def seconds(layer, flags, actions):
+        if flags == {TILING}:
+            return 1.05 if machine.samples % 8 in (1, 2) else 0.96  # Twelve rounds would decide it.
+        return 0.2 if IM2COL in flags else 1.0
+
+    machine = SlowToTime(seconds)
+    assert IM2COL in flags_of(tuned(machine))
+
+
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
     def failure(candidate):
         return IM2COL in dict(candidate.flags) and Failed("killed", lasting=False)
