@@ -7,7 +7,8 @@ from typing import Literal
 
 from iree_dispatch_py.errors import CompileError
 
-_EXECUTABLE_FAILED = re.compile(r"error: failed to run \w+ of source executable")
+# A location without a file, such as an ONNX node's, comes after the severity.
+_EXECUTABLE_FAILED = re.compile(r"error: (?:loc\(.*\): )?failed to run \w+ of source executable")
 _KERNEL = re.compile(r'(?:sym_name = "|@)([\w$.]+_dispatch_\d+|_encoding_\d+)(\w*)')
 _ERROR = re.compile(r"^.*(?:error: |ERROR: |Assertion ).*(?:\n.*\n *\^$)?", re.MULTILINE)
 _LONGEST_LOG_SHOWN = 2000
