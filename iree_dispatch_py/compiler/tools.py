@@ -12,6 +12,8 @@ from iree_dispatch_py.bindings.package import iree_tool
 from iree_dispatch_py.errors import CompileError
 
 _HELP_ENTRY = re.compile(r"^  --?([\w-]+)(=<| <)?", re.MULTILINE)
+_WATCHDOG = ("sh", "-c", "read line; kill -KILL 0")
+"""Kills its process group, linkers too, when its input closes: even if we are killed."""
 
 
 def run_iree_compile(
@@ -30,7 +32,10 @@ def started_iree_compile(arguments: Sequence[str]) -> Iterator[Callable[[], byte
     with (
         TemporaryFile() as output,
         TemporaryFile() as log,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log) as process,
+        subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0) as watchdog,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, process_group=watchdog.pid
+        ) as process,
     ):
 
         def finish() -> bytes:
@@ -43,7 +48,7 @@ def started_iree_compile(arguments: Sequence[str]) -> Iterator[Callable[[], byte
         try:
             yield finish
         finally:
-            process.kill()
+            watchdog.communicate()
 
 
 def _diagnostics(status: int, log: bytes) -> str:

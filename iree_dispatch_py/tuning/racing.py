@@ -13,8 +13,6 @@ LEAST_GAIN = 1.015
 _USUAL_ROUNDS, _MOST_ROUNDS = 4, 14
 _RISK = 0.1
 """Of taking a step that gains nothing. The final race is stricter."""
-_LIKELY = 1.05
-"""A challenger that is undecided at the end is taken if its median is above this."""
 _CLEAR = 1.3
 """A ratio that noise hardly gives twice running."""
 
@@ -40,7 +38,7 @@ def race(
     """Each challenger's speed over the holder's, and those that beat it, the quickest first.
 
     A challenger leaves the race as soon as it is decided. One that is far behind a winner is not
-    waited for: its median decides, since it can only be taken after another race.
+    waited for: one good round will do, since it can only be taken after another race.
     """
     ratios: dict[Candidate, list[float]] = {each: [] for each in challengers}
     running, winners = list(ratios), []
@@ -56,9 +54,8 @@ def race(
         lead = max((median(ratios[each]) for each in winners), default=0)
         for each in [each for each in running if _CLEAR * max(ratios[each]) < lead]:
             running.remove(each)
-            winners += [each] * (median(ratios[each]) > LEAST_GAIN)
+            winners += [each] * (max(ratios[each]) > LEAST_GAIN)
     speeds = {each: median(values) for each, values in ratios.items()}
-    winners += [each for each in running if speeds[each] > _LIKELY]
     return speeds, sorted(winners, key=speeds.__getitem__, reverse=True)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 from iree_dispatch_py.plans.allowed_flags import DATA_TILING, EARLY_TILING
@@ -67,14 +68,16 @@ class Search:
         affordable = (_SHARE_OF_FLAGS * self._budget - lab.spent) / (lab.seconds_per_build or 1)
         self._choose(self._choices.minor(), most=max(0, int(affordable)))
 
-        untiled = DATA_TILING not in dict(self.best.candidate.flags)
+        untiled = not _has_steerable_tiling(self.best.candidate)
         reach = _WITHIN_REACH * self.best.speedup
         for standing in self._refine(self.best):
             self.best = standing
         if untiled and self._tiled and self._tiled.speedup > reach:
             # Tiling may lose as a whole, and win once the ops that it slows are left out.
-            for standing in self._refine(self._tiled):
-                if self._race(self.best.candidate, [standing.candidate])[1]:
+            # If it only lacked the time to win, it has that now.
+            undecided = [self._tiled] * (self._tiled.speedup > self.best.speedup)
+            for standing in chain(undecided, self._refine(self._tiled)):
+                if race(self.best.candidate, [standing.candidate], lab.time_round)[1]:
                     self.best = standing
 
     def _choose(self, choices: Sequence[Choice], most: int | None = None) -> None:
@@ -98,7 +101,7 @@ class Search:
                 standing = Standing(each, (*holder.gains, (options[each].title, speed)))
                 if each in winners[:1]:
                     self.best = standing
-                is_tiled = dict(each.flags).keys() & {DATA_TILING, EARLY_TILING} == {DATA_TILING}
+                is_tiled = _has_steerable_tiling(each)
                 if is_tiled and standing.speedup > (self._tiled.speedup if self._tiled else 0):
                     self._tiled = standing
             self._release()
@@ -221,6 +224,11 @@ class Search:
         standings = filter(None, (self.best, self._tiled))
         kept = {self._lab.baseline, *others, *(each.candidate for each in standings)}
         self._lab.machine.keep_only(kept)
+
+
+def _has_steerable_tiling(candidate: Candidate) -> bool:
+    """Early tiling is over before a plan is followed."""
+    return dict(candidate.flags).keys() & {DATA_TILING, EARLY_TILING} == {DATA_TILING}
 
 
 def _compatible(shares: dict[Change, float]) -> dict[Change, float]:

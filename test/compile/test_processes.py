@@ -102,18 +102,24 @@ def test_signal_leaves_no_process_or_folder(program, inputs, cpu, linker, tmp_pa
 
 
 def test_the_reference_of_a_check_is_built_meanwhile_and_stopped(inputs, cpu, linker, tmp_path):
-    linking = tmp_path / "linking"
-    hang = linker(f"touch {linking}; while [ -e {linking} ]; do sleep 0.1; done")
-
-    def is_building():
-        return hang in subprocess.check_output(["ps", "-Aww", "-o", "args="], text=True)
+    pid = tmp_path / "pid"
+    hang = linker(f"echo $$ > {pid}~; mv {pid}~ {pid}; sleep 100")
 
     def give_up(stage):
-        wait_until(linking.exists)
-        assert is_building()
+        wait_until(pid.exists)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         compile_model(inputs / "aligned_weights.mlir", [*cpu, hang], check=True, progress=give_up)
-    assert not is_building()
-    linking.unlink()
+    wait_until(lambda: not is_running(pid.read_text().strip()))
+
+
+def test_a_killed_check_leaves_neither_build_running(program, inputs, cpu, linker, tmp_path):
+    pids = tmp_path / "pids"
+    pids.touch()
+    hang = linker(f"echo $$ >> {pids}; sleep 100")
+    model = inputs / "aligned_weights.mlir"
+    with subprocess.Popen([program("iree-dispatch-compile"), model, *cpu, hang, "--check"]) as run:
+        wait_until(lambda: len(pids.read_text().split()) >= 2)
+        run.kill()
+    wait_until(lambda: not any(map(is_running, pids.read_text().split())))

@@ -13,6 +13,7 @@ from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, Kern
 from iree_dispatch_py.tuning.candidates import Built, Change, Duplicate, Sample
 
 TILING = "iree-opt-data-tiling"
+EARLY = "iree-opt-experimental-early-data-tiling"
 IM2COL = "iree-global-opt-use-im2col-for-convs"
 O3 = "iree-opt-level"
 PREPROCESSING = "iree-preprocessing-pass-pipeline"
@@ -68,12 +69,12 @@ class StandIn:
         return outcomes
 
     def outcome(self, candidate, known):
-        flags = {TILING, IM2COL, O3, PREPROCESSING} & dict(candidate.flags).keys()
+        flags = {TILING, IM2COL, O3, PREPROCESSING, EARLY} & dict(candidate.flags).keys()
         fingerprint = repr((sorted(flags), [each.title for each in candidate.changes]))
         if fingerprint in known:
             return Duplicate(fingerprint)
         self.modules.add(candidate)
-        actions = [Action.SPLIT, *[Action.NO_DATA_TILE] * (TILING in flags)]
+        actions = [Action.SPLIT, *[Action.NO_DATA_TILE] * (flags & {TILING, EARLY} == {TILING})]
         offered = [change(action, layer) for layer in LAYERS for action in actions]
         offered = tuple(each for each in offered if each not in candidate.changes)
         return Built(fingerprint, self.report(candidate), offered)

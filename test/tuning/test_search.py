@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("diskcache")
 
-from stand_in import IM2COL, O3, PREPROCESSING, TILING, StandIn, change, ops_of
+from stand_in import EARLY, IM2COL, O3, PREPROCESSING, TILING, StandIn, change, ops_of
 
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.tuning.cache import Cache
@@ -30,6 +30,12 @@ def convnet(layer, flags, actions):
 
 
 BEST = {"split 0", "split 1", "no-data-tile 2"}
+
+
+class SlowToTime(StandIn):
+    def sample(self, candidate, *, by_kernel):
+        self.wait(11)
+        return super().sample(candidate, by_kernel=by_kernel)
 
 
 @pytest.fixture
@@ -69,8 +75,11 @@ def test_noise_and_drift_do_not_mislead_it(tuned):
     assert verdict.interval[0] < 3.2 < verdict.interval[1]
 
 
-def test_tiling_that_loses_as_a_whole_can_win_by_place(tuned):
+@pytest.mark.parametrize("early", [1.1, 0.95])
+def test_tiling_that_loses_as_a_whole_can_win_by_place(tuned, early):
     def seconds(layer, flags, actions):
+        if EARLY in flags:
+            return early
         is_tiled = TILING in flags and Action.NO_DATA_TILE not in actions
         return (2.5 if layer == 3 else 0.6) if is_tiled else 1.0
 
@@ -92,11 +101,6 @@ def test_choices_that_pay_by_themselves_are_combined(tuned):
 
 
 def test_a_close_race_leaves_time_for_the_choices_after_it(tuned):
-    class SlowToTime(StandIn):
-        def sample(self, candidate, *, by_kernel):
-            self.wait(11)
-            return super().sample(candidate, by_kernel=by_kernel)
-
     def seconds(layer, flags, actions):
         if flags == {TILING}:
             return 1.05 if machine.samples % 8 in (1, 2) else 0.96  # Twelve rounds would decide it.
@@ -104,6 +108,16 @@ def test_a_close_race_leaves_time_for_the_choices_after_it(tuned):
 
     machine = SlowToTime(seconds)
     assert IM2COL in flags_of(tuned(machine))
+
+
+def test_tiling_whose_race_was_cut_short_gets_the_time_that_is_left(tuned):
+    def seconds(layer, flags, actions):
+        if flags == {TILING}:
+            return 1.05 if machine.samples == 2 else 0.9  # One bad round takes seven to outweigh.
+        return 1.0 if flags == set() else 2.0
+
+    machine = SlowToTime(seconds)
+    assert flags_of(tuned(machine, budget=1400)) == {TILING}
 
 
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
@@ -142,7 +156,7 @@ def test_a_given_flag_is_fixed(tuned):
     tuned(machine, given=["iree-dispatch-creation-data-tiling", O3, "policy"])
     tried = {name for each in machine.builds for name, _ in each.flags}
     assert IM2COL in tried
-    assert not tried & {TILING, O3, "iree-opt-experimental-early-data-tiling"}
+    assert not tried & {TILING, O3, EARLY}
     assert {each.policy for each in machine.builds} == {BASELINE.policy}
 
 
