@@ -39,6 +39,7 @@ class TuneResult:
             )
         else:
             lines.append(f"nothing beat the baseline by more than the noise, so it stays: {call}")
+            lines.append("other work on this machine can hide a gain; a new --cache measures again")
         if not self.finished:
             lines.append("the search was cut short; run it again to resume, or raise the budget")
         return "".join(f"{line}\n" for line in lines)

@@ -1,6 +1,7 @@
 """The search: model-wide choices first, then place by place. Each step must win a race."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -28,6 +29,7 @@ _ROUNDS_FOR_PLACES = 5
 _MOST_PASSES = 4
 _WITHIN_REACH = 0.75
 """A tiled build that has lost is still searched if it had this much of the winner's speed."""
+_FIRST_ERROR = re.compile(r"\n.*?error: (?:loc\(.*\): )?(.{1,120})")
 
 Gain = tuple[str, float]
 
@@ -217,7 +219,9 @@ class Search:
         return isinstance(outcome, Built)
 
     def _drop(self, title: str, failure: Failed) -> None:
-        self._diagnostics(f"remark: dropped '{title}': {failure.message.splitlines()[0]}\n")
+        causes = _FIRST_ERROR.findall(failure.message)[:1]
+        summary = ": ".join([failure.message.splitlines()[0], *causes])
+        self._diagnostics(f"remark: dropped '{title}': {summary}\n")
 
     def _release(self, *others: Candidate) -> None:
         """A module can be as large as the model, so only those that may race again are kept."""

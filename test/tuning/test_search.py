@@ -171,11 +171,11 @@ def test_a_change_that_fails_is_dropped_and_the_others_of_its_build_are_not(tune
 
 def test_a_choice_that_fails_to_build_or_to_run_is_dropped(tuned):
     def failure(candidate):
-        return candidate.flags == ((O3, "O3"),) and Failed("no")
+        return candidate.flags == ((O3, "O3"),) and Failed('no\n?:0: error: loc("a"): too big')
 
     machine = StandIn(convnet, failure=failure, crashes=lambda each: IM2COL in dict(each.flags))
     assert tuned(machine).winner.candidate == BASELINE
-    assert tuned.remarks == ["remark: dropped 'O3': no\n"]
+    assert tuned.remarks == ["remark: dropped 'O3': no: too big\n"]
 
 
 @pytest.mark.parametrize("budget", range(40, 200, 13))
