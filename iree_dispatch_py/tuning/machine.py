@@ -41,7 +41,9 @@ class IreeMachine:
         executor: Executor | None,
         tick: Callable[[], None],
     ) -> None:
-        self._trial = trial
+        # Reading a large module costs each process more than its calls. The user's flags win.
+        flags = ("--module_mode=mmap", *trial.call.flags)
+        self._trial = replace(trial, call=replace(trial.call, flags=flags))
         self._baseline = baseline
         self._cache = cache
         self._folder = folder
