@@ -17,6 +17,8 @@ from iree_dispatch_py.tuning.driver import BUDGET, tune
 
 PROGRAM = "iree-dispatch-tune"
 
+_SECONDS_PER_LOG_LINE = 30.0
+
 _Receiver = Callable[[str], None]
 
 
@@ -92,14 +94,21 @@ def _executor(args: argparse.Namespace) -> Iterator[Executor | None]:
 
 @contextmanager
 def _progress_bar(budget: float) -> Iterator[tuple[_Receiver, _Receiver]]:
-    """The share of the budget that is gone, on a terminal. Gives what shows a stage or a remark."""
+    """Gives what shows a stage, and a remark. A terminal gets a bar, and a log a line at times."""
     with needing_extra("iree"):
         from tqdm import tqdm
     start, form = time.monotonic(), "{n:.0f}/{total:.0f} s |{bar:16}| {desc}"
     with tqdm(total=budget, bar_format=form, leave=False, disable=None, dynamic_ncols=True) as bar:
+        logged = 0.0
 
         def show(stage: str) -> None:
-            bar.n = min(time.monotonic() - start, budget)
-            bar.set_description_str(stage)
+            nonlocal logged
+            elapsed = time.monotonic() - start
+            if not bar.disable:
+                bar.n = min(elapsed, budget)
+                bar.set_description_str(stage)
+            elif elapsed >= logged + _SECONDS_PER_LOG_LINE:
+                logged = elapsed
+                print(f"{elapsed:.0f}/{budget:.0f} s: {stage}", file=sys.stderr)
 
         yield show, lambda text: bar.write(text, file=sys.stderr, end="")

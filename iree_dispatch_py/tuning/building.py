@@ -28,6 +28,7 @@ from iree_dispatch_py.tuning.candidates import (
     Change,
     Duplicate,
     Failed,
+    Op,
     Outcome,
 )
 from iree_dispatch_py.tuning.changes import list_changes
@@ -86,7 +87,21 @@ def build(job: Job, model: str | bytes) -> tuple[Outcome, bytes]:
     except CompileError as error:
         names = error.kernels if isinstance(error, BuildError) else ()
         blamed = (ops for ops, kernel in kernels_by_ops(report).items() if kernel.name in names)
-        return Failed(error.message, frozenset().union(*blamed)), b""
+        suspects = _ops_located_in(error.message, report)
+        return Failed(error.message, frozenset().union(*blamed), suspects=suspects), b""
+
+
+def _ops_located_in(message: str, report: Report) -> frozenset[Op]:
+    """Many errors name no kernel, but give a position in a file, or a node's name."""
+    errors = "\n".join(line for line in message.splitlines() if "error: " in line)
+    return frozenset(
+        (number, op.order)
+        for number, function in enumerate(report.functions)
+        for dispatch in function.dispatches
+        for op in dispatch.ops
+        if op.order is not None
+        and (f"{op.location}: error: " in errors or f'"{op.location}"' in errors)
+    )
 
 
 @contextmanager

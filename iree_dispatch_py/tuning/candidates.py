@@ -84,6 +84,8 @@ class Failed:
     """Those known to be at fault."""
     lasting: bool = True
     """False if the cause may lie with the machine, so that another run should try again."""
+    suspects: frozenset[Op] = frozenset()
+    """Those at the source location of an error. The ops of several dispatches can share one."""
 
 
 Outcome = Built | Duplicate | Failed

@@ -100,6 +100,7 @@ def tune(
             interval=verdict.interval,
             gains=verdict.winner.gains,
             finished=verdict.finished,
+            left_out=search.left_out_of(winner),
         )
 
 

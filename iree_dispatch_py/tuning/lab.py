@@ -95,9 +95,12 @@ class Lab:
             raise OutOfTime
         return results
 
-    def time_round(self, candidates: Sequence[Candidate], number: int) -> list[Sample]:
+    def time_round(
+        self, candidates: Sequence[Candidate], number: int, *, by_kernel: bool = False
+    ) -> list[Sample]:
         """One sample of each. Every other round runs backwards, which cancels a steady drift."""
-        if not (record := self._cache.get(f"round {number}", *candidates)):
+        kind = f"round {number}{' by kernel' * by_kernel}"
+        if not (record := self._cache.get(kind, *candidates)):
             self.need_modules(candidates)
             timed = {}
             for each in candidates[:: -1 if number % 2 else 1]:
@@ -105,17 +108,18 @@ class Lab:
                     raise OutOfTime
                 self.progress(f"timing {len(candidates)} builds, round {number + 1}")
                 start = self.machine.now()
-                sample = self.machine.sample(each, by_kernel=True)
+                sample = self.machine.sample(each, by_kernel=by_kernel)
                 timed[each] = sample, self.machine.now() - start
             record = [timed[each] for each in candidates]
-            self._cache.put(f"round {number}", record, *candidates)
+            self._cache.put(kind, record, *candidates)
         self._holder = candidates[0]
         for each, (sample, cost) in zip(candidates, record, strict=True):
-            self.latest[each] = sample
             self.spent += cost
             if sample.seconds < math.inf:
                 self._sample_seconds[each] = cost
-        return [self.latest[each] for each in candidates]
+                if not by_kernel:
+                    self.latest[each] = sample
+        return [sample for sample, _ in record]
 
     def need_modules(self, candidates: Sequence[Candidate], *, in_any_case: bool = False) -> None:
         """The cache holds few modules, so an earlier run's candidate may need a second build."""

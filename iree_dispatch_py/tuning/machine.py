@@ -96,8 +96,11 @@ class IreeMachine:
             self._modules[each].unlink(missing_ok=True)
 
     def sample(self, candidate: Candidate, *, by_kernel: bool) -> Sample:
-        """The quickest of a few repetitions: the first warms up, and noise only adds time."""
-        repetitions = 2 if self._call_seconds.get(candidate, 0) > _LONG_CALL else 3
+        """The quickest of a few repetitions: the first warms up, and noise only adds time.
+
+        For the kernels' times IREE runs them all again, so none is needed to warm up.
+        """
+        repetitions = (2 if self._call_seconds.get(candidate, 0) > _LONG_CALL else 3) - by_kernel
         try:
             times, profile = execution.sample(
                 self.path(candidate),
@@ -111,9 +114,7 @@ class IreeMachine:
                 raise
             return Sample(math.inf)
         self._call_seconds[candidate] = min(times)
-        # The kernels' times are a mean over all repetitions.
-        scale = min(times) * len(times) / sum(times)
-        return Sample(min(times), {name: scale * k.seconds for name, k in profile.kernels.items()})
+        return Sample(min(times), {name: each.seconds for name, each in profile.kernels.items()})
 
     @contextmanager
     def _executor_for(self, jobs: int) -> Iterator[tuple[Executor, str | bytes]]:

@@ -37,6 +37,7 @@ def race(
 ) -> tuple[dict[Candidate, float], list[Candidate]]:
     """Each challenger's speed over the holder's, and those that beat it, the quickest first.
 
+    The speed is 0 if any of its runs has failed.
     A challenger leaves the race as soon as it is decided. One that is far behind a winner is not
     waited for: one good round will do, since it can only be taken after another race.
     """
@@ -55,7 +56,7 @@ def race(
         for each in [each for each in running if _CLEAR * max(ratios[each]) < lead]:
             running.remove(each)
             winners += [each] * (max(ratios[each]) > LEAST_GAIN)
-    speeds = {each: median(values) for each, values in ratios.items()}
+    speeds = {each: min(values) and median(values) for each, values in ratios.items()}
     return speeds, sorted(winners, key=speeds.__getitem__, reverse=True)
 
 

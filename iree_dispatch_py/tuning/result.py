@@ -25,10 +25,15 @@ class TuneResult:
     """Each accepted change, with the factor that the search measured for it."""
     finished: bool
     """False if the budget or an interruption ended the search. Another run then resumes it."""
+    left_out: tuple[tuple[str, float], ...] = ()
+    """The other model-wide choices that were timed, each with its factor on the best until then."""
 
     def to_text(self) -> str:
         """What the command prints."""
-        lines = [f"{factor:7.2f}x  {title}" for title, factor in self.gains]
+        lines = [f"{_factor(factor):>8}  {title}" for title, factor in self.gains]
+        if self.left_out:
+            others = (f"{title} ({factor:.2f}x)" for title, factor in self.left_out)
+            lines.append(f"timed and left out: {', '.join(others)}")
         call = f"{milliseconds(self.seconds)} a call"
         if self.gains:
             low, high = self.interval
@@ -43,6 +48,10 @@ class TuneResult:
         if not self.finished:
             lines.append("the search was cut short; run it again to resume, or raise the budget")
         return "".join(f"{line}\n" for line in lines)
+
+
+def _factor(factor: float) -> str:
+    return f"{factor:.{2 if factor >= 1.1 else 3}f}x"
 
 
 def milliseconds(seconds: float) -> str:

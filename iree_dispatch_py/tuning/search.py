@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import median
 
@@ -60,6 +60,7 @@ class Search:
         self._tiled: Standing | None = None
         """The quickest build whose tiling a plan can steer, whether or not it has won."""
         self._seen = {lab.baseline}
+        self._raced: dict[str, tuple[Choice, float]] = {}
 
     def run(self) -> None:
         lab, first = self._lab, self._choices.first()
@@ -82,6 +83,12 @@ class Search:
                 if race(self.best.candidate, [standing.candidate], lab.time_round)[1]:
                     self.best = standing
 
+    def left_out_of(self, winner: Candidate) -> tuple[Gain, ...]:
+        """The choices that were timed and that `winner` lacks, each with its latest speed-up."""
+        whole = replace(winner, changes=())
+        raced = self._raced.values()
+        return tuple((each.title, speed) for each, speed in raced if whole.choosing(each) != whole)
+
     def _choose(self, choices: Sequence[Choice], most: int | None = None) -> None:
         """Takes the best choice, then tries the others that have won on top of it."""
         while True:
@@ -100,7 +107,11 @@ class Search:
                     self._drop(options[each].title, outcome)
             speeds, winners = self._race(holder.candidate, built)
             for each, speed in speeds.items():
+                if not speed:
+                    self._drop(options[each].title, Failed("it crashed or hung while it was timed"))
+                    continue
                 standing = Standing(each, (*holder.gains, (options[each].title, speed)))
+                self._raced[options[each].title] = options[each], speed
                 if each in winners[:1]:
                     self.best = standing
                 is_tiled = _has_steerable_tiling(each)
@@ -133,23 +144,22 @@ class Search:
             combined = holder.changed(*shares)
             can_win = 1 + sum(shares.values()) > LEAST_GAIN
             if can_win and (combined in lab.built or self._build_combined(combined)):
-                speeds, winners = self._race(holder, [combined])
-                if winners:
-                    standing = Standing(
-                        combined, (*standing.gains, *_apportioned(shares, speeds[combined]))
-                    )
-                    # Their dispatches may be gone. Those that are not will be offered again.
-                    tried.difference_update(change for half in suspects for change in half)
-                    suspects = []
+                # The kernels have shown the gain, and more sharply than whole calls can.
+                # So a race that is cut short counts if it points the same way.
+                speed = self._race(holder, [combined])[0][combined]
+                if speed > LEAST_GAIN:
+                    standing = Standing(combined, (*standing.gains, *_apportioned(shares, speed)))
+                    offered = lab.built[combined].changes
+                    remaining = ([each for each in half if each in offered] for half in suspects)
+                    suspects = list(filter(None, remaining))
                     yield standing
             self._release(standing.candidate)
 
     def _trials(self, holder: Candidate, tried: set[Change]) -> list[list[Change]]:
         """Lists of changes that share no dispatch, so that one build can judge them all."""
         built = self._lab.built[holder]
-        if holder not in self._lab.latest:
-            self._lab.time_round([holder], 0)
-        costs = Costs(built.report).of_sites(self._lab.latest[holder])
+        (sample,) = self._lab.time_round([holder], 0, by_kernel=True)
+        costs = Costs(built.report).of_sites(sample)
         stakes = {c: min(seconds_of(side, costs) for side in c.sides) for c in built.changes}
         total = sum(costs.values())
         trials: list[tuple[list[Change], set[Op]]] = []
@@ -166,7 +176,7 @@ class Search:
     def _build_trials(
         self, holder: Candidate, trials: list[list[Change]], tried: set[Change]
     ) -> tuple[dict[Candidate, list[Change]], list[list[Change]]]:
-        """The trials that have built, and the halves of those that failed without a culprit."""
+        """The trials that have built, and the suspects, in halves, of those without a culprit."""
         candidates = [holder.changed(*trial) for trial in trials]
         what = f"{sum(map(len, trials))} changes of single places"
         outcomes = self._lab.build(candidates, what)
@@ -175,13 +185,14 @@ class Search:
             if isinstance(outcome, Built):
                 built[candidate] = trial
             elif isinstance(outcome, Failed):
-                culprits = [c for c in trial if len(trial) == 1 or c.ops & outcome.ops]
-                for change in culprits:
-                    self._drop(change.title, outcome)
-                if culprits:
-                    tried.difference_update(set(trial) - set(culprits))
+                named = [each for each in trial if each.ops & outcome.ops]
+                suspects = named or [each for each in trial if each.ops & outcome.suspects] or trial
+                tried.difference_update(set(trial) - set(suspects))
+                if named or len(suspects) == 1:
+                    for change in suspects:
+                        self._drop(change.title, outcome)
                 else:
-                    halves += trial[: len(trial) // 2], trial[len(trial) // 2 :]
+                    halves += suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
         return built, halves
 
     def _savings(
@@ -195,7 +206,7 @@ class Search:
         for number in range(_ROUNDS_FOR_PLACES):
             if not trials:
                 break
-            held, *samples = lab.time_round([holder, *trials], number)
+            held, *samples = lab.time_round([holder, *trials], number, by_kernel=True)
             sites = costs[holder].of_sites(held)
             total = sum(sites.values()) or math.inf
             for (each, trial), sample in zip(trials.items(), samples, strict=True):

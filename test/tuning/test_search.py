@@ -43,7 +43,8 @@ def tuned(tmp_path):
     def run(machine, budget=600, given=(), setting=""):
         with Cache(tmp_path, setting) as cache:
             lab = Lab(machine, cache, BASELINE, budget, lambda stage: None)
-            return decide(Search(lab, Choices(given), budget, run.remarks.append), lab)
+            run.search = Search(lab, Choices(given), budget, run.remarks.append)
+            return decide(run.search, lab)
 
     run.remarks = []
     return run
@@ -67,6 +68,28 @@ def test_it_finds_the_flags_and_then_the_best_change_of_each_place(tuned):
     assert verdict.winner.speedup == pytest.approx(verdict.speedup)
     # Eight changes in two builds, the three best together, and the three that this leaves open.
     assert len([each for each in machine.builds if each.changes]) <= 4
+
+
+def test_the_choices_left_out_are_those_that_the_winner_lacks(tuned):
+    winner = tuned(StandIn(convnet)).winner.candidate
+    assert dict(tuned.search.left_out_of(winner)) == {
+        "channels last": 1,
+        "O3": pytest.approx(1 / 1.5),
+        "O3 with data tiling": pytest.approx(1 / 1.5),
+        "early data tiling": 1,
+    }
+
+
+def test_kernels_are_timed_only_to_judge_places(tuned):
+    class Recording(StandIn):
+        def sample(self, candidate, *, by_kernel):
+            if by_kernel:
+                profiled.add(candidate.flags)
+            return super().sample(candidate, by_kernel=by_kernel)
+
+    profiled = set()
+    winner = tuned(Recording(convnet)).winner.candidate
+    assert profiled == {BASELINE.flags, winner.flags}
 
 
 def test_noise_and_drift_do_not_mislead_it(tuned):
@@ -120,6 +143,21 @@ def test_tiling_whose_race_was_cut_short_gets_the_time_that_is_left(tuned):
     assert flags_of(tuned(machine, budget=1400)) == {TILING}
 
 
+@pytest.mark.parametrize(("slow_call", "kept"), [(1.5, {"split 0"}), (math.inf, set())])
+def test_a_gain_of_kernels_outlives_a_noisy_call_but_not_a_crash(tuned, slow_call, kept):
+    class Disturbed(SlowToTime):
+        def sample(self, candidate, *, by_kernel):
+            sample = super().sample(candidate, by_kernel=by_kernel)
+            calls.extend([sample] * (bool(candidate.changes) and not by_kernel))
+            return Sample(slow_call * 4) if calls[2:] and calls[2] is sample else sample
+
+    def seconds(layer, flags, actions):
+        return 2.0 if flags else 0.5 if (layer, actions) == (0, {Action.SPLIT}) else 1.0
+
+    calls = []
+    assert changes_of(tuned(Disturbed(seconds), budget=1500)) == kept
+
+
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
     def failure(candidate):
         return IM2COL in dict(candidate.flags) and Failed("killed", lasting=False)
@@ -160,13 +198,24 @@ def test_a_given_flag_is_fixed(tuned):
     assert {each.policy for each in machine.builds} == {BASELINE.policy}
 
 
-@pytest.mark.parametrize("blamed", [ops_of(1), frozenset()], ids=["named", "unnamed"])
-def test_a_change_that_fails_is_dropped_and_the_others_of_its_build_are_not(tuned, blamed):
+@pytest.mark.parametrize(
+    ("blame", "failures"),
+    [
+        ({"ops": ops_of(1)}, 1),
+        ({"suspects": ops_of(1)}, 1),
+        ({"suspects": ops_of(0) | ops_of(1)}, 2),
+        ({}, 3),
+    ],
+    ids=["named", "located", "located with another", "unnamed"],
+)
+def test_a_change_that_fails_is_dropped_and_the_others_of_its_build_are_not(tuned, blame, failures):
     def failure(candidate):
-        return change(Action.SPLIT, 1) in candidate.changes and Failed("it crashed\nlog", blamed)
+        return change(Action.SPLIT, 1) in candidate.changes and Failed("it crashed\nlog", **blame)
 
-    assert changes_of(tuned(StandIn(convnet, failure=failure))) == BEST - {"split 1"}
+    machine = StandIn(convnet, failure=failure)
+    assert changes_of(tuned(machine)) == BEST - {"split 1"}
     assert tuned.remarks == ["remark: dropped 'split 1': it crashed\n"]
+    assert sum(map(bool, map(failure, machine.builds))) == failures
 
 
 def test_a_choice_that_fails_to_build_or_to_run_is_dropped(tuned):
@@ -175,7 +224,10 @@ def test_a_choice_that_fails_to_build_or_to_run_is_dropped(tuned):
 
     machine = StandIn(convnet, failure=failure, crashes=lambda each: IM2COL in dict(each.flags))
     assert tuned(machine).winner.candidate == BASELINE
-    assert tuned.remarks == ["remark: dropped 'O3': no: too big\n"]
+    assert tuned.remarks == [
+        "remark: dropped 'O3': no: too big\n",
+        "remark: dropped 'im2col with data tiling': it crashed or hung while it was timed\n",
+    ]
 
 
 @pytest.mark.parametrize("budget", range(40, 200, 13))

@@ -7,6 +7,8 @@ import pytest
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.tune import main
+from iree_dispatch_py.compiler.compilation import Compilation
+from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.plans.entries import Action, Pattern
 from iree_dispatch_py.tuning.building import Job, build
@@ -55,13 +57,15 @@ def matmuls_like_to_be_alone(monkeypatch):
 
 
 def test_the_command_tunes_and_its_plan_builds_the_same_module(
-    scratch, capfd, matmuls_like_to_be_alone
+    scratch, capfd, monkeypatch, matmuls_like_to_be_alone
 ):
+    monkeypatch.setattr("iree_dispatch_py.cli.tune._SECONDS_PER_LOG_LINE", 0)
     flags = [*CPU, *ALL_BUT_TILING, "--iree-opt-data-tiling=false"]
     command = [MODEL, *flags, "--policy=iree-3.14", "--cache=cache", "--save-plan=plan.toml"]
     assert main([*command, "--report=report.json", "-o", "tuned.vmfb"]) == 0
     printed = capfd.readouterr().err
     assert "remark: checked @main against stock IREE's default build" in printed
+    assert "/600 s: building the baseline\n" in printed
     assert "x  split elementwise" in printed
     assert "times as quick as the baseline" in printed
     assert {entry.action for entry in idp.Plan.load("plan.toml").entries} == {Action.SPLIT}
@@ -109,6 +113,17 @@ def test_a_job_offers_changes_and_knows_a_duplicate_and_a_culprit():
     failed = outcome(tiled.changed(good, bad))
     assert isinstance(failed, Failed)
     assert failed.ops == bad.ops
+
+
+def test_an_error_that_names_no_kernel_is_traced_by_its_location(monkeypatch):
+    def fail(*arguments, **keywords):
+        raise BuildError(1, f"{last.root.location}: error: too large\n{first.root.location}: note:")
+
+    job = Job(MODEL, Flags(CPU), Candidate("iree-3.14"), frozenset(), None)
+    first, *_, last = build(job, MODEL)[0].report.functions[0].dispatches
+    monkeypatch.setattr(Compilation, "build", fail)
+    failed = build(job, MODEL)[0]
+    assert (failed.ops, failed.suspects) == (set(), {(0, last.root.order)})
 
 
 def test_a_build_with_wrong_results_is_dropped(scratch):
