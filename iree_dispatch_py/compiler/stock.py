@@ -50,6 +50,11 @@ def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
     return entry_points(bindings.ir.Module.parse(text, context).operation)
 
 
+def builds_for_llvm_cpu(flags: Flags) -> bool:
+    names = ("iree-hal-local-target-device-backends", "iree-hal-target-backends")
+    return any("llvm-cpu" in str(value) for name in names for value in flags.values(name))
+
+
 def default_device(flags: Flags) -> str | None:
     """The driver for a GPU target. IREE's tools choose the CPU by themselves."""
     target = flags.value("iree-hal-target-device") or flags.value("iree-hal-target-backends") or ""

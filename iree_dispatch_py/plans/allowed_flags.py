@@ -10,11 +10,20 @@ EARLY_TILING = "iree-opt-experimental-early-data-tiling"
 EARLY_TILING_FLAGS = ("iree-global-opt-data-tiling", EARLY_TILING)
 PREPROCESSING = "iree-preprocessing-pass-pipeline"
 CHANNELS_LAST = "builtin.module(iree-preprocessing-convert-conv-to-channels-last)"
+CPU_REASSOCIATION = "iree-llvmcpu-reassociate-fp-reductions"
+CPU_LOOP_FLAGS = (
+    "iree-llvmcpu-loop-interleaving",
+    "iree-llvmcpu-loop-unrolling",
+    "iree-llvmcpu-loop-vectorization",
+    "iree-llvmcpu-slp-vectorization",
+)
 
 _LEVELS = ("O0", "O1", "O2", "O3")
 _SWITCHES = (
     *DATA_TILING_FLAGS,
     *EARLY_TILING_FLAGS,
+    *CPU_LOOP_FLAGS,
+    CPU_REASSOCIATION,
     "iree-dispatch-creation-block-matmul-producer-fusion",
     "iree-dispatch-creation-element-wise-fuse-multi-reduction",
     "iree-dispatch-creation-enable-aggressive-fusion",

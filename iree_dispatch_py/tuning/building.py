@@ -19,6 +19,7 @@ from iree_dispatch_py.compiler.survey import survey, with_stream_kernels
 from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.errors import CompileError, PlanError
 from iree_dispatch_py.fusion.partition import Partition
+from iree_dispatch_py.plans.allowed_flags import CPU_LOOP_FLAGS, CPU_REASSOCIATION
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.plans.plan import following
 from iree_dispatch_py.report.document import Report
@@ -116,7 +117,10 @@ def _opened(model: str | bytes, name: str) -> Iterator[Source]:
 def _fingerprint(formation: Formation) -> str:
     """Of the regions, and of the choices that still act after them."""
     later = [str(step) if isinstance(step, Step) else step.name for step in formation.steps]
-    rest = repr((later, formation.flags.value("iree-opt-level")))
+    flags = formation.flags
+    level = flags.value("iree-opt-level")
+    reassociates = level in ("O2", "O3") or flags.is_on(CPU_REASSOCIATION)
+    rest = repr((later, level, reassociates, list(map(flags.is_on, CPU_LOOP_FLAGS))))
     return hashlib.sha256(formation.bytecode + rest.encode()).hexdigest()
 
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.plans.allowed_flags import (
     CHANNELS_LAST,
+    CPU_LOOP_FLAGS,
+    CPU_REASSOCIATION,
     DATA_TILING,
     DATA_TILING_FLAGS,
     EARLY_TILING,
@@ -23,6 +25,12 @@ _TILING = Choice("data tiling", {DATA_TILING: True})
 _IM2COL = Choice("im2col", {"iree-global-opt-use-im2col-for-convs": True})
 _CHANNELS_LAST = Choice("channels last", {PREPROCESSING: CHANNELS_LAST})
 _O3 = Choice("O3", {"iree-opt-level": "O3"})
+_FOR_CPU = (
+    # IREE leaves gathers scalar, such as those of im2col.
+    Choice("LLVM's loop optimizations", dict.fromkeys(CPU_LOOP_FLAGS, True)),
+    # O3 has this too, but often fails to build or loses more elsewhere.
+    Choice("reassociated reductions", {CPU_REASSOCIATION: True}),
+)
 _MINOR = (
     Choice("early data tiling", {DATA_TILING: True, EARLY_TILING: True}),
     Choice("horizontal contractions", {f"{_PREFIX}fuse-horizontal-contractions": True}),
@@ -34,8 +42,11 @@ _MINOR = (
 class Choices:
     """Leaves out whatever would set a flag that the user gave."""
 
-    def __init__(self, given: Collection[str]) -> None:
+    def __init__(self, given: Collection[str], *, for_cpu: bool = False) -> None:
+        self._for_cpu = for_cpu
         self._fixed = set(given)
+        if "iree-llvmcpu-mlir-opt-level" in given:
+            self._fixed.add(CPU_REASSOCIATION)
         if not self._fixed.isdisjoint((*DATA_TILING_FLAGS, *EARLY_TILING_FLAGS)):
             self._fixed.add(DATA_TILING)
 
@@ -52,7 +63,7 @@ class Choices:
 
     def minor(self) -> list[Choice]:
         policies = (Choice(f"the policy {name}", policy=name) for name in reversed(POLICIES))
-        return self._open([*_MINOR, *policies])
+        return self._open([*_FOR_CPU * self._for_cpu, *_MINOR, *policies])
 
     def _with_tiling(self, choice: Choice) -> Choice:
         if DATA_TILING in self._fixed:

@@ -15,6 +15,7 @@ from iree_dispatch_py.compiler.flags import Flags, expand_response_files, split_
 from iree_dispatch_py.compiler.pass_list import check_flags
 from iree_dispatch_py.compiler.plan_settings import stamped, with_plan_flags
 from iree_dispatch_py.compiler.source import Model
+from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
 from iree_dispatch_py.compiler.trial import open_trial
 from iree_dispatch_py.errors import OptionError, needing_extra
 from iree_dispatch_py.fusion.policies.registry import POLICIES
@@ -80,7 +81,8 @@ def tune(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
         machine = IreeMachine(trial, baseline, stored, folder, executor, show)
         lab = Lab(machine, stored, baseline, deadline, show)
-        choices = Choices([*parsed.names(), *[POLICY] * (policy is not None)])
+        given = [*parsed.names(), *[POLICY] * (policy is not None)]
+        choices = Choices(given, for_cpu=builds_for_llvm_cpu(parsed))
         search = Search(lab, choices, budget, diagnostics)
         verdict = decide(search, lab)
 

@@ -10,9 +10,11 @@ from iree_dispatch_py.cli.tune import main
 from iree_dispatch_py.compiler.compilation import Compilation
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.flags import Flags
+from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
 from iree_dispatch_py.plans.entries import Action, Pattern
 from iree_dispatch_py.tuning.building import Job, build
 from iree_dispatch_py.tuning.candidates import Candidate, Duplicate, Failed, Sample
+from iree_dispatch_py.tuning.choices import Choices
 
 pytestmark = pytest.mark.iree("3.14")
 
@@ -25,6 +27,8 @@ CPU = (
 PREFIX = "--iree-dispatch-creation-enable"
 ALL_BUT_TILING = (
     "--iree-opt-level=O0",
+    "--iree-llvmcpu-mlir-opt-level=O0",
+    "--iree-llvmcpu-loop-unrolling=false",
     f"{PREFIX}-fuse-horizontal-contractions=false",
     f"{PREFIX}-aggressive-reshape-movement=false",
     f"{PREFIX}-split-reduction=false",
@@ -113,6 +117,30 @@ def test_a_job_offers_changes_and_knows_a_duplicate_and_a_culprit():
     failed = outcome(tiled.changed(good, bad))
     assert isinstance(failed, Failed)
     assert failed.ops == bad.ops
+
+
+@pytest.mark.parametrize(("level", "distinct"), [("O0", 3), ("O3", 2)])
+def test_a_choice_for_the_cpu_is_built_unless_the_level_has_it(level, distinct):
+    holder, fingerprints = Candidate("iree-3.14", (("iree-opt-level", level),)), set()
+    choices = [each for each in Choices([], for_cpu=True).minor() if "llvmcpu" in str(each.flags)]
+    for each in [holder, *map(holder.choosing, choices)]:
+        job = Job(MODEL, Flags(CPU), each, frozenset(fingerprints), None)
+        fingerprints.add(build(job, MODEL)[0].fingerprint)
+    assert len(fingerprints) == distinct
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (CPU, True),
+        (["--iree-hal-target-backends=llvm-cpu"], True),
+        ([CPU[0], "--iree-hal-local-target-device-backends=vmvx"], False),
+        (["--iree-hal-target-device=cuda"], False),
+    ],
+)
+def test_only_llvm_cpu_gets_the_choices_for_it(flags, expected):
+    choices = Choices([], for_cpu=builds_for_llvm_cpu(Flags(tuple(flags))))
+    assert ("llvmcpu" in str(choices.minor())) == expected
 
 
 def test_an_error_that_names_no_kernel_is_traced_by_its_location(monkeypatch):
