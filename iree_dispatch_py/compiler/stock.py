@@ -52,7 +52,7 @@ def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
 
 def builds_for_llvm_cpu(flags: Flags) -> bool:
     names = ("iree-hal-local-target-device-backends", "iree-hal-target-backends")
-    return any("llvm-cpu" in str(value) for name in names for value in flags.values(name))
+    return any("llvm-cpu" in value for name in names for value in flags.values(name))
 
 
 def default_device(flags: Flags) -> str | None:

@@ -117,10 +117,8 @@ def _opened(model: str | bytes, name: str) -> Iterator[Source]:
 def _fingerprint(formation: Formation) -> str:
     """Of the regions, and of the choices that still act after them."""
     later = [str(step) if isinstance(step, Step) else step.name for step in formation.steps]
-    flags = formation.flags
-    level = flags.value("iree-opt-level")
-    reassociates = level in ("O2", "O3") or flags.is_on(CPU_REASSOCIATION)
-    rest = repr((later, level, reassociates, list(map(flags.is_on, CPU_LOOP_FLAGS))))
+    acting = ("iree-opt-level", CPU_REASSOCIATION, *CPU_LOOP_FLAGS)
+    rest = repr((later, list(map(formation.flags.value, acting))))
     return hashlib.sha256(formation.bytecode + rest.encode()).hexdigest()
 
 

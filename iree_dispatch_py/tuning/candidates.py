@@ -19,6 +19,8 @@ class Choice:
     title: str
     flags: Mapping[str, FlagValue] = field(default_factory=dict)
     policy: str | None = None
+    part_of: "Choice | None" = None
+    """A wider choice, to which this one adds nothing."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Candidate:
     def choosing(self, choice: Choice) -> "Candidate":
         flags = tuple(sorted({**dict(self.flags), **choice.flags}.items()))
         return Candidate(choice.policy or self.policy, flags)
+
+    def has(self, choice: Choice) -> bool:
+        if choice.part_of and self.has(choice.part_of):
+            return True
+        return self.choosing(choice) == replace(self, changes=())
 
     def changed(self, *changes: Change) -> "Candidate":
         return replace(self, changes=(*self.changes, *changes))

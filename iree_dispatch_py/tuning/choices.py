@@ -29,7 +29,7 @@ _FOR_CPU = (
     # IREE leaves gathers scalar, such as those of im2col.
     Choice("LLVM's loop optimizations", dict.fromkeys(CPU_LOOP_FLAGS, True)),
     # O3 has this too, but often fails to build or loses more elsewhere.
-    Choice("reassociated reductions", {CPU_REASSOCIATION: True}),
+    Choice("reassociated reductions", {CPU_REASSOCIATION: True}, part_of=_O3),
 )
 _MINOR = (
     Choice("early data tiling", {DATA_TILING: True, EARLY_TILING: True}),
@@ -45,7 +45,7 @@ class Choices:
     def __init__(self, given: Collection[str], *, for_cpu: bool = False) -> None:
         self._for_cpu = for_cpu
         self._fixed = set(given)
-        if "iree-llvmcpu-mlir-opt-level" in given:
+        if not self._fixed.isdisjoint(("iree-opt-level", "iree-llvmcpu-mlir-opt-level")):
             self._fixed.add(CPU_REASSOCIATION)
         if not self._fixed.isdisjoint((*DATA_TILING_FLAGS, *EARLY_TILING_FLAGS)):
             self._fixed.add(DATA_TILING)
@@ -61,9 +61,13 @@ class Choices:
         choices = [self._with_tiling(_IM2COL), _CHANNELS_LAST] * has_convolutions
         return self._open([*choices, _O3, self._with_tiling(_O3)])
 
+    def for_back_end(self) -> list[Choice]:
+        """They act inside the kernels, so they help a tiled and an untiled build much alike."""
+        return self._open(_FOR_CPU * self._for_cpu)
+
     def minor(self) -> list[Choice]:
         policies = (Choice(f"the policy {name}", policy=name) for name in reversed(POLICIES))
-        return self._open([*_FOR_CPU * self._for_cpu, *_MINOR, *policies])
+        return [*self.for_back_end(), *self._open([*_MINOR, *policies])]
 
     def _with_tiling(self, choice: Choice) -> Choice:
         if DATA_TILING in self._fixed:

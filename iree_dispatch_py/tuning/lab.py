@@ -29,7 +29,7 @@ class Machine(Protocol):
 
     def keep_only(self, candidates: Collection[Candidate]) -> None: ...
 
-    def sample(self, candidate: Candidate, *, by_kernel: bool) -> Sample: ...
+    def sample(self, candidate: Candidate, *, by_kernel: bool, warm_up: bool = True) -> Sample: ...
 
 
 class OutOfTime(Exception):
@@ -108,7 +108,8 @@ class Lab:
                     raise OutOfTime
                 self.progress(f"timing {len(candidates)} builds, round {number + 1}")
                 start = self.machine.now()
-                sample = self.machine.sample(each, by_kernel=by_kernel)
+                # IREE times kernels in calls of their own, which the others have warmed up.
+                sample = self.machine.sample(each, by_kernel=by_kernel, warm_up=not by_kernel)
                 timed[each] = sample, self.machine.now() - start
             record = [timed[each] for each in candidates]
             self._cache.put(kind, record, *candidates)

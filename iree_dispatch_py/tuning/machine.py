@@ -95,12 +95,9 @@ class IreeMachine:
         for each in self._modules.keys() - set(candidates):
             self._modules[each].unlink(missing_ok=True)
 
-    def sample(self, candidate: Candidate, *, by_kernel: bool) -> Sample:
-        """The quickest of a few repetitions: the first warms up, and noise only adds time.
-
-        For the kernels' times IREE runs them all again, so none is needed to warm up.
-        """
-        repetitions = (2 if self._call_seconds.get(candidate, 0) > _LONG_CALL else 3) - by_kernel
+    def sample(self, candidate: Candidate, *, by_kernel: bool, warm_up: bool = True) -> Sample:
+        """The quickest of a few repetitions: the first warms up, and noise only adds time."""
+        repetitions = warm_up + (1 if self._call_seconds.get(candidate, 0) > _LONG_CALL else 2)
         try:
             times, profile = execution.sample(
                 self.path(candidate),

@@ -1,9 +1,9 @@
-"""The search: model-wide choices first, then place by place. Each step must win a race."""
+"""The search: model-wide choices first, then place by place. Races decide each step."""
 
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from statistics import median
 
@@ -30,6 +30,8 @@ _MOST_PASSES = 4
 _WITHIN_REACH = 0.75
 """A tiled build that has lost is still searched if it had this much of the winner's speed."""
 _FIRST_ERROR = re.compile(r"\n.*?error: (?:loc\(.*\): )?(.{1,120})")
+_COMBINED = "the changes that gained, together"
+_CRASH = Failed("it crashed or hung while it was timed")
 
 Gain = tuple[str, float]
 
@@ -55,7 +57,7 @@ class Search:
         self.best = Standing(lab.baseline)
         self._lab = lab
         self._choices = choices
-        self._budget = budget
+        self.budget = budget
         self._diagnostics = diagnostics
         self._tiled: Standing | None = None
         """The quickest build whose tiling a plan can steer, whether or not it has won."""
@@ -66,37 +68,57 @@ class Search:
         lab, first = self._lab, self._choices.first()
         candidates = [lab.baseline, *map(lab.baseline.choosing, first)]
         lab.build(candidates, ", ".join(["the baseline", *(each.title for each in first)]))
-        self._choose(first)
-        self._choose(self._choices.major(lab.built[lab.baseline].report))
-        affordable = (_SHARE_OF_FLAGS * self._budget - lab.spent) / (lab.seconds_per_build or 1)
-        self._choose(self._choices.minor(), most=max(0, int(affordable)))
-
-        untiled = not _has_steerable_tiling(self.best.candidate)
-        reach = _WITHIN_REACH * self.best.speedup
-        for standing in self._refine(self.best):
-            self.best = standing
-        if untiled and self._tiled and self._tiled.speedup > reach:
-            # Tiling may lose as a whole, and win once the ops that it slows are left out.
-            # If it only lacked the time to win, it has that now.
-            undecided = [self._tiled] * (self._tiled.speedup > self.best.speedup)
-            for standing in chain(undecided, self._refine(self._tiled)):
-                if race(self.best.candidate, [standing.candidate], lab.time_round)[1]:
-                    self.best = standing
+        self._follow(self._choose(self.best, first))
+        self._follow(self._choose(self.best, self._choices.major(lab.built[lab.baseline].report)))
+        self._follow(self._choose(self.best, self._affordable(self._choices.minor())))
+        by_flags = self.best
+        self._follow(self._refine(self.best))
+        if self._tiled and not _has_steerable_tiling(by_flags.candidate):
+            self._search_tiled(self._tiled, by_flags)
 
     def left_out_of(self, winner: Candidate) -> tuple[Gain, ...]:
         """The choices that were timed and that `winner` lacks, each with its latest speed-up."""
-        whole = replace(winner, changes=())
         raced = self._raced.values()
-        return tuple((each.title, speed) for each, speed in raced if whole.choosing(each) != whole)
+        return tuple((each.title, speed) for each, speed in raced if not winner.has(each))
 
-    def _choose(self, choices: Sequence[Choice], most: int | None = None) -> None:
+    def _follow(self, steps: Iterator[Standing]) -> None:
+        for standing in steps:
+            self.best = standing
+
+    def _affordable(self, choices: Sequence[Choice]) -> list[Choice]:
+        lab, new = self._lab, [each for each in choices if not self.best.candidate.has(each)]
+        seconds = max(0, _SHARE_OF_FLAGS * self.budget - lab.spent)
+        count = int(seconds / (lab.seconds_per_build or 1))
+        if skipped := ", ".join(each.title for each in new[count:]):
+            self._diagnostics(f"remark: a larger budget would also try: {skipped}\n")
+        return new[:count]
+
+    def _search_tiled(self, tiled: Standing, rival: Standing) -> None:
+        """Tiling may lose as a whole, and win once the ops that it slows are left out."""
+        gains = dict(rival.gains)
+        missed = [
+            each
+            for each in self._choices.for_back_end()
+            if each.title in gains and not tiled.candidate.has(each)
+        ]
+        hoped_for = tiled.speedup * math.prod(gains[each.title] for each in missed)
+        if hoped_for <= _WITHIN_REACH * rival.speedup:
+            return
+        *_, tiled = tiled, *self._choose(tiled, missed)
+        # If it only lacked the time to win, it has that now.
+        undecided = [tiled] * (tiled.speedup > self.best.speedup)
+        for standing in chain(undecided, self._refine(tiled)):
+            if race(self.best.candidate, [standing.candidate], self._lab.time_round)[1]:
+                self.best = standing
+
+    def _choose(self, holder: Standing, choices: Sequence[Choice]) -> Iterator[Standing]:
         """Takes the best choice, then tries the others that have won on top of it."""
-        while True:
-            holder = self.best
+        while choices:
             options: dict[Candidate, Choice] = {}
             for choice in choices:
-                options.setdefault(holder.candidate.choosing(choice), choice)
-            candidates = [each for each in options if each not in self._seen][:most]
+                if not holder.candidate.has(choice):
+                    options.setdefault(holder.candidate.choosing(choice), choice)
+            candidates = [each for each in options if each not in self._seen]
             self._seen.update(candidates)
             what = ", ".join(options[each].title for each in candidates)
             built = []
@@ -105,27 +127,28 @@ class Search:
                     built.append(each)
                 elif isinstance(outcome, Failed):
                     self._drop(options[each].title, outcome)
-            speeds, winners = self._race(holder.candidate, built)
+            speeds, winners = race(
+                holder.candidate, built, self._lab.time_round, self._race_limit()
+            )
+            gains = holder.gains
             for each, speed in speeds.items():
                 if not speed:
-                    self._drop(options[each].title, Failed("it crashed or hung while it was timed"))
+                    self._drop(options[each].title, _CRASH)
                     continue
-                standing = Standing(each, (*holder.gains, (options[each].title, speed)))
+                standing = Standing(each, (*gains, (options[each].title, speed)))
                 self._raced[options[each].title] = options[each], speed
                 if each in winners[:1]:
-                    self.best = standing
+                    yield (holder := standing)
                 is_tiled = _has_steerable_tiling(each)
                 if is_tiled and standing.speedup > (self._tiled.speedup if self._tiled else 0):
                     self._tiled = standing
-            self._release()
-            if not (choices := [options[each] for each in winners[1:]]):
-                return
+            self._release(holder.candidate)
+            choices = [options[each] for each in winners[1:]]
 
-    def _race(
-        self, holder: Candidate, challengers: Sequence[Candidate]
-    ) -> tuple[dict[Candidate, float], list[Candidate]]:
-        limit = self._lab.spent + _SHARE_OF_A_RACE * self._budget
-        return race(holder, challengers, self._lab.time_round, lambda: self._lab.spent > limit)
+    def _race_limit(self) -> Callable[[], bool]:
+        """Tells whether a race that starts now has had its share."""
+        limit = self._lab.spent + _SHARE_OF_A_RACE * self.budget
+        return lambda: self._lab.spent > limit
 
     def _refine(self, standing: Standing) -> Iterator[Standing]:
         """Each pass tries a few changes at every costly place, and confirms the best together."""
@@ -144,10 +167,13 @@ class Search:
             combined = holder.changed(*shares)
             can_win = 1 + sum(shares.values()) > LEAST_GAIN
             if can_win and (combined in lab.built or self._build_combined(combined)):
+                is_overdue = self._race_limit()
+                speeds, won = race(holder, [combined], lab.time_round, is_overdue)
+                if not (speed := speeds[combined]):
+                    self._drop(_COMBINED, _CRASH)
                 # The kernels have shown the gain, and more sharply than whole calls can.
                 # So a race that is cut short counts if it points the same way.
-                speed = self._race(holder, [combined])[0][combined]
-                if speed > LEAST_GAIN:
+                if won or (is_overdue() and speed > LEAST_GAIN):
                     standing = Standing(combined, (*standing.gains, *_apportioned(shares, speed)))
                     offered = lab.built[combined].changes
                     remaining = ([each for each in half if each in offered] for half in suspects)
@@ -176,7 +202,7 @@ class Search:
     def _build_trials(
         self, holder: Candidate, trials: list[list[Change]], tried: set[Change]
     ) -> tuple[dict[Candidate, list[Change]], list[list[Change]]]:
-        """The trials that have built, and the suspects, in halves, of those without a culprit."""
+        """The trials that have built, and the halves to retry where no one change is to blame."""
         candidates = [holder.changed(*trial) for trial in trials]
         what = f"{sum(map(len, trials))} changes of single places"
         outcomes = self._lab.build(candidates, what)
@@ -224,12 +250,13 @@ class Search:
         }
 
     def _build_combined(self, combined: Candidate) -> bool:
-        (outcome,) = self._lab.build([combined], "the changes that gained, together")
+        (outcome,) = self._lab.build([combined], _COMBINED)
         if isinstance(outcome, Failed):
-            self._drop("the changes that gained, together", outcome)
+            self._drop(_COMBINED, outcome)
         return isinstance(outcome, Built)
 
     def _drop(self, title: str, failure: Failed) -> None:
+        self._raced.pop(title, None)
         causes = _FIRST_ERROR.findall(failure.message)[:1]
         summary = ": ".join([failure.message.splitlines()[0], *causes])
         self._diagnostics(f"remark: dropped '{title}': {summary}\n")

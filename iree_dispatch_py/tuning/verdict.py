@@ -11,6 +11,8 @@ from iree_dispatch_py.tuning.search import Search, Standing
 _LOOKS = (FINAL_ROUNDS, 14, 25)
 """The rounds after which the race is judged. It goes on while a gain is likely but not shown."""
 _RISK = 0.025 / len(_LOOKS)
+_OVERTIME = 0.08
+"""The share of the budget by which it may overrun, lest one noisy round cost the whole gain."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def decide(search: Search, lab: Lab) -> Verdict:
     best, machine = search.best, lab.machine
     pair = list(dict.fromkeys([lab.baseline, best.candidate]))
     lab.need_modules(pair, in_any_case=True)
-    rounds = _final_race(pair, lab)
+    rounds = _final_race(pair, lab, lab.deadline + _OVERTIME * search.budget)
     # Timing each kernel slows a call, and more so one with many kernels.
     samples = [
         _scaled(machine.sample(each, by_kernel=True), median(times[i].seconds for times in rounds))
@@ -49,7 +51,7 @@ def decide(search: Search, lab: Lab) -> Verdict:
     return Verdict(Standing(lab.baseline), finished, (samples[0], samples[0]))
 
 
-def _final_race(pair: list[Candidate], lab: Lab) -> list[list[Sample]]:
+def _final_race(pair: list[Candidate], lab: Lab, deadline: float) -> list[list[Sample]]:
     machine, start = lab.machine, lab.machine.now()
     rounds: list[list[Sample]] = []
     for count in range(1, _LOOKS[-1] + 1 if len(pair) > 1 else 2):
@@ -59,7 +61,8 @@ def _final_race(pair: list[Candidate], lab: Lab) -> list[list[Sample]]:
         ratios, now = _ratios(rounds), machine.now()
         if count in _LOOKS and (bounds(ratios, _RISK)[0] > 1 or median(ratios) <= 1):
             break
-        if count >= FINAL_ROUNDS and now + 2 * (now - start) / count > lab.deadline:
+        # One round more, and then the kernels' times, which cost two.
+        if count >= FINAL_ROUNDS and now + 3 * (now - start) / count > deadline:
             break
     return rounds
 

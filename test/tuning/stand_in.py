@@ -17,6 +17,7 @@ EARLY = "iree-opt-experimental-early-data-tiling"
 IM2COL = "iree-global-opt-use-im2col-for-convs"
 O3 = "iree-opt-level"
 PREPROCESSING = "iree-preprocessing-pass-pipeline"
+REASSOCIATE = "iree-llvmcpu-reassociate-fp-reductions"
 LAYERS = range(4)
 
 
@@ -69,7 +70,9 @@ class StandIn:
         return outcomes
 
     def outcome(self, candidate, known):
-        flags = {TILING, IM2COL, O3, PREPROCESSING, EARLY} & dict(candidate.flags).keys()
+        flags = {TILING, IM2COL, O3, PREPROCESSING, EARLY, REASSOCIATE} & dict(
+            candidate.flags
+        ).keys()
         fingerprint = repr((sorted(flags), [each.title for each in candidate.changes]))
         if fingerprint in known:
             return Duplicate(fingerprint)
@@ -98,7 +101,7 @@ class StandIn:
     def keep_only(self, candidates):
         self.modules &= set(candidates)
 
-    def sample(self, candidate, *, by_kernel):
+    def sample(self, candidate, *, by_kernel, warm_up=True):
         assert self.has_module(candidate)
         self.samples += 1
         self.wait(1)

@@ -2,12 +2,13 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import pytest
 
 pytest.importorskip("diskcache")
 
-from stand_in import EARLY, IM2COL, O3, PREPROCESSING, TILING, StandIn, change, ops_of
+from stand_in import EARLY, IM2COL, O3, PREPROCESSING, REASSOCIATE, TILING, StandIn, change, ops_of
 
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.tuning.cache import Cache
@@ -33,17 +34,17 @@ BEST = {"split 0", "split 1", "no-data-tile 2"}
 
 
 class SlowToTime(StandIn):
-    def sample(self, candidate, *, by_kernel):
+    def sample(self, candidate, *, by_kernel, warm_up=True):
         self.wait(11)
         return super().sample(candidate, by_kernel=by_kernel)
 
 
 @pytest.fixture
 def tuned(tmp_path):
-    def run(machine, budget=600, given=(), setting=""):
+    def run(machine, budget=600, given=(), setting="", for_cpu=False):
         with Cache(tmp_path, setting) as cache:
             lab = Lab(machine, cache, BASELINE, budget, lambda stage: None)
-            run.search = Search(lab, Choices(given), budget, run.remarks.append)
+            run.search = Search(lab, Choices(given, for_cpu=for_cpu), budget, run.remarks.append)
             return decide(run.search, lab)
 
     run.remarks = []
@@ -82,7 +83,7 @@ def test_the_choices_left_out_are_those_that_the_winner_lacks(tuned):
 
 def test_kernels_are_timed_only_to_judge_places(tuned):
     class Recording(StandIn):
-        def sample(self, candidate, *, by_kernel):
+        def sample(self, candidate, *, by_kernel, warm_up=True):
             if by_kernel:
                 profiled.add(candidate.flags)
             return super().sample(candidate, by_kernel=by_kernel)
@@ -109,6 +110,36 @@ def test_tiling_that_loses_as_a_whole_can_win_by_place(tuned, early):
     verdict = tuned(StandIn(seconds))
     assert (flags_of(verdict), changes_of(verdict)) == ({TILING}, {"no-data-tile 3"})
     assert verdict.speedup == pytest.approx(4 / 2.8)
+
+
+def test_a_gain_of_the_back_end_does_not_put_the_tiled_build_out_of_reach(tuned):
+    def seconds(layer, flags, actions):
+        is_tiled = TILING in flags and Action.NO_DATA_TILE not in actions
+        tiling = 2 if EARLY in flags else (2.5 if layer == 3 else 0.6) if is_tiled else 1
+        return tiling * (0.5 if REASSOCIATE in flags else 1)
+
+    verdict = tuned(StandIn(seconds), for_cpu=True)
+    assert (flags_of(verdict), changes_of(verdict)) == ({TILING, REASSOCIATE}, {"no-data-tile 3"})
+    assert verdict.winner.speedup == pytest.approx(4 / 1.4)
+
+
+def test_what_o3_includes_is_not_tried_on_top_of_it(tuned):
+    machine = StandIn(lambda layer, flags, actions: 0.5 if O3 in flags else 1.0)
+    assert flags_of(tuned(machine, for_cpu=True)) == {O3}
+    assert not [each for each in machine.builds if REASSOCIATE in dict(each.flags)]
+
+
+@pytest.mark.parametrize("level", [O3, "iree-llvmcpu-mlir-opt-level"])
+def test_a_given_level_fixes_the_order_of_sums(level):
+    assert REASSOCIATE in str(Choices([], for_cpu=True).minor())
+    assert REASSOCIATE not in str(Choices([level], for_cpu=True).minor())
+
+
+def test_the_choices_that_the_budget_leaves_untried_are_named(tuned):
+    tuned(StandIn(convnet), budget=300)
+    (remark,) = tuned.remarks
+    assert remark.startswith("remark: a larger budget would also try: ")
+    assert "the policy classic" in remark
 
 
 def test_a_choice_that_pays_only_with_tiling_is_found(tuned):
@@ -146,7 +177,7 @@ def test_tiling_whose_race_was_cut_short_gets_the_time_that_is_left(tuned):
 @pytest.mark.parametrize(("slow_call", "kept"), [(1.5, {"split 0"}), (math.inf, set())])
 def test_a_gain_of_kernels_outlives_a_noisy_call_but_not_a_crash(tuned, slow_call, kept):
     class Disturbed(SlowToTime):
-        def sample(self, candidate, *, by_kernel):
+        def sample(self, candidate, *, by_kernel, warm_up=True):
             sample = super().sample(candidate, by_kernel=by_kernel)
             calls.extend([sample] * (bool(candidate.changes) and not by_kernel))
             return Sample(slow_call * 4) if calls[2:] and calls[2] is sample else sample
@@ -156,6 +187,21 @@ def test_a_gain_of_kernels_outlives_a_noisy_call_but_not_a_crash(tuned, slow_cal
 
     calls = []
     assert changes_of(tuned(Disturbed(seconds), budget=1500)) == kept
+    assert any("together': it crashed" in each for each in tuned.remarks) == (not kept)
+
+
+def test_a_gain_of_kernels_that_a_whole_race_does_not_show_is_not_taken(tuned):
+    class Erratic(StandIn):
+        def sample(self, candidate, *, by_kernel, warm_up=True):
+            sample = super().sample(candidate, by_kernel=by_kernel)
+            return Sample(next(calls)) if candidate.changes and not by_kernel else sample
+
+    def seconds(layer, flags, actions):
+        return 2.0 if flags else 0.5 if (layer, actions) == (0, {Action.SPLIT}) else 1.0
+
+    calls = cycle([3.5, 4.1])
+    tuned(Erratic(seconds))
+    assert tuned.search.best.candidate == BASELINE
 
 
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
@@ -187,6 +233,16 @@ def test_a_burst_of_noise_in_the_final_race_costs_no_gain(tuned):
     tuned(StandIn(convnet))
     machine = StandIn(disturbed)
     assert tuned(machine).speedup == pytest.approx(3.2)
+
+
+def test_a_final_race_that_meets_noise_at_the_end_of_the_budget_gets_overtime(tuned):
+    def disturbed(*arguments):
+        return convnet(*arguments) * (10 if machine.samples == 2 else 1)
+
+    tuned(StandIn(convnet))
+    machine = StandIn(disturbed, clock=584)
+    assert tuned(machine).speedup == pytest.approx(3.2)
+    assert 600 < machine.clock < 660
 
 
 def test_a_given_flag_is_fixed(tuned):

@@ -11,6 +11,7 @@ from iree_dispatch_py.compiler.compilation import Compilation
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
+from iree_dispatch_py.compiler.tools import run_iree_compile
 from iree_dispatch_py.plans.entries import Action, Pattern
 from iree_dispatch_py.tuning.building import Job, build
 from iree_dispatch_py.tuning.candidates import Candidate, Duplicate, Failed, Sample
@@ -27,8 +28,6 @@ CPU = (
 PREFIX = "--iree-dispatch-creation-enable"
 ALL_BUT_TILING = (
     "--iree-opt-level=O0",
-    "--iree-llvmcpu-mlir-opt-level=O0",
-    "--iree-llvmcpu-loop-unrolling=false",
     f"{PREFIX}-fuse-horizontal-contractions=false",
     f"{PREFIX}-aggressive-reshape-movement=false",
     f"{PREFIX}-split-reduction=false",
@@ -52,7 +51,7 @@ def matmuls_like_to_be_alone(monkeypatch):
         reports[candidate] = getattr(outcome, "report", None)
         return checked(machine, candidate, outcome)
 
-    def sample(machine, candidate, *, by_kernel):
+    def sample(machine, candidate, *, by_kernel, warm_up=True):
         kernels = {k.name: k.calls * len(k.ops) ** 2 for k in reports[candidate].kernels}
         return Sample(sum(kernels.values()), kernels)
 
@@ -71,6 +70,7 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     assert "remark: checked @main against stock IREE's default build" in printed
     assert "/600 s: building the baseline\n" in printed
     assert "x  split elementwise" in printed
+    assert "timed and left out: LLVM's loop optimizations (1.00x)" in printed
     assert "times as quick as the baseline" in printed
     assert {entry.action for entry in idp.Plan.load("plan.toml").entries} == {Action.SPLIT}
     tuned = Path("tuned.vmfb").read_bytes()
@@ -119,14 +119,21 @@ def test_a_job_offers_changes_and_knows_a_duplicate_and_a_culprit():
     assert failed.ops == bad.ops
 
 
-@pytest.mark.parametrize(("level", "distinct"), [("O0", 3), ("O3", 2)])
-def test_a_choice_for_the_cpu_is_built_unless_the_level_has_it(level, distinct):
-    holder, fingerprints = Candidate("iree-3.14", (("iree-opt-level", level),)), set()
-    choices = [each for each in Choices([], for_cpu=True).minor() if "llvmcpu" in str(each.flags)]
-    for each in [holder, *map(holder.choosing, choices)]:
-        job = Job(MODEL, Flags(CPU), each, frozenset(fingerprints), None)
-        fingerprints.add(build(job, MODEL)[0].fingerprint)
-    assert len(fingerprints) == distinct
+@pytest.mark.parametrize("choice", Choices([], for_cpu=True).for_back_end(), ids=lambda c: c.title)
+def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch, choice):
+    def stock(*flags):
+        run_iree_compile([model, *CPU, *flags, "-o", "stock.vmfb"])
+        return Path("stock.vmfb").read_bytes()
+
+    model = MODEL.replace("tiny_mlp", "tiny_transformer")
+    job = Job(model, Flags(CPU), Candidate("iree-3.14"), frozenset(), None)
+    baseline, default = build(job, job.name)
+    candidate = job.candidate.choosing(choice)
+    job = replace(job, candidate=candidate, known=frozenset({baseline.fingerprint}))
+    flags = [f"--{name}" for name in choice.flags]
+    assert build(job, job.name)[1] == stock(*flags) != default
+    if choice.part_of:
+        assert stock("--iree-opt-level=O3", *flags) == stock("--iree-opt-level=O3")
 
 
 @pytest.mark.parametrize(
