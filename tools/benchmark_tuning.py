@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import onnx
 from commands import print_header, print_row
 
 import iree_dispatch_py as idp
@@ -79,8 +80,18 @@ def race(timers: dict[str, Timer], rounds: int) -> tuple[float, dict[str, float]
     return median(each["default"] for each in times), speeds
 
 
+def size_flags(model: Path, sizes: list[str]) -> list[str]:
+    """For those of the sizes that this model leaves open."""
+    if model.suffix != ".onnx":
+        return []
+    inputs = onnx.load(model, load_external_data=False).graph.input
+    names = {dim.dim_param for each in inputs for dim in each.type.tensor_type.shape.dim}
+    pairs = ",".join(sizes).split(",")
+    return [f"--onnx-dim={each}" for each in pairs if each and each.rpartition("=")[0] in names]
+
+
 def measure(model: Path, args: argparse.Namespace, folder: Path) -> tuple[float, float]:
-    flags = [*CPU, *(f"--onnx-dim={each}" for each in args.onnx_dim if model.suffix == ".onnx")]
+    flags = [*CPU, *size_flags(model, args.onnx_dim)]
     tune = partial(idp.tune, model, flags, budget=args.budget, run=RUN, cache=folder / "cache")
     start = time.monotonic()
     result = tune()
@@ -128,7 +139,7 @@ def main() -> None:
     parser.add_argument("--budget", type=float, default=600)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--builds", type=Path, help="a folder that keeps stock's builds and plans")
-    parser.add_argument("--onnx-dim", action="append", default=[])
+    parser.add_argument("--onnx-dim", action="append", default=[], metavar="NAME=N")
     parser.add_argument("--onnxruntime", action="store_true")
     args = parser.parse_args()
     print_header(*TITLES)
