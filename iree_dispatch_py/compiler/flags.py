@@ -72,6 +72,8 @@ def split_arguments(arguments: Iterable[str]) -> tuple[Flags, list[str]]:
     for word in words:
         if word == "--":
             inputs.extend(words)
+        elif word.startswith("@") and not Path(word).exists():
+            raise OptionError(f"there is no response file '{word[1:]}'")
         elif word == "-" or not word.startswith("-"):
             inputs.append(word)
         elif "=" in word or not _needs_value(_name(word)):

@@ -47,6 +47,7 @@ class TestFailures:
         [
             ([], "expected one input"),
             (["a.mlir", "b.mlir"], "expected one input"),
+            (["a.mlir", "@cpu.flag"], "there is no response file 'cpu.flag'"),
             (["a.mlir", "--compile-to"], "--compile-to needs a value"),
             (["a.mlir", "--compile-to=flwo"], "flwo"),
             (["a.mlir", "--iree-no-such-flag"], "--iree-no-such-flag"),
