@@ -99,7 +99,7 @@ def _progress_bar(budget: float) -> Iterator[tuple[_Receiver, _Receiver]]:
         from tqdm import tqdm
     start, form = time.monotonic(), "{n:.0f}/{total:.0f} s |{bar:16}| {desc}"
     with tqdm(total=budget, bar_format=form, leave=False, disable=None, dynamic_ncols=True) as bar:
-        logged = 0.0
+        logged = -_SECONDS_PER_LOG_LINE
 
         def show(stage: str) -> None:
             nonlocal logged

@@ -80,8 +80,10 @@ class IreeMachine:
                         outcomes |= dict.fromkeys(pending.values(), Failed("the build timed out"))
                         break
             finally:
-                for future in pending:
-                    future.cancel()
+                # Our own pool ends its jobs at shutdown, and logs an error if one is cancelled.
+                if executor is self._executor:
+                    for future in pending:
+                        future.cancel()
         return {c: self._checked(c, outcomes[c]) for c in candidates if c in outcomes}
 
     def path(self, candidate: Candidate) -> Path:

@@ -37,7 +37,7 @@ class TuneResult:
         call = f"{milliseconds(self.seconds)} a call"
         if self.gains:
             low, high = self.interval
-            lines.insert(0, "    gain  change")
+            lines.insert(0, "    gain  change, as the search roughly measured it")
             lines.append(
                 f"{self.speedup:.2f} times as quick as the baseline "
                 f"({low:.2f} to {high:.2f} with 95% confidence): {call}"

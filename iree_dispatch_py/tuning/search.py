@@ -58,7 +58,7 @@ class Search:
         self._lab = lab
         self._choices = choices
         self.budget = budget
-        self._diagnostics = diagnostics
+        self.diagnostics = diagnostics
         self._tiled: Standing | None = None
         """The quickest build whose tiling a plan can steer, whether or not it has won."""
         self._seen = {lab.baseline}
@@ -90,7 +90,7 @@ class Search:
         seconds = max(0, _SHARE_OF_FLAGS * self.budget - lab.spent)
         count = int(seconds / (lab.seconds_per_build or 1))
         if skipped := ", ".join(each.title for each in new[count:]):
-            self._diagnostics(f"remark: a larger budget would also try: {skipped}\n")
+            self.diagnostics(f"remark: a larger budget would also try: {skipped}\n")
         return new[:count]
 
     def _search_tiled(self, tiled: Standing, rival: Standing) -> None:
@@ -259,7 +259,7 @@ class Search:
         self._raced.pop(title, None)
         causes = _FIRST_ERROR.findall(failure.message)[:1]
         summary = ": ".join([failure.message.splitlines()[0], *causes])
-        self._diagnostics(f"remark: dropped '{title}': {summary}\n")
+        self.diagnostics(f"remark: dropped '{title}': {summary}\n")
 
     def _release(self, *others: Candidate) -> None:
         """A module can be as large as the model, so only those that may race again are kept."""

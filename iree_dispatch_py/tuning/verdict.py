@@ -36,6 +36,7 @@ def decide(search: Search, lab: Lab) -> Verdict:
     except KeyboardInterrupt:
         if lab.baseline not in lab.built:
             raise
+        search.diagnostics("remark: interrupted; timing the best build so far, or Ctrl-C to quit\n")
     best, machine = search.best, lab.machine
     pair = list(dict.fromkeys([lab.baseline, best.candidate]))
     lab.need_modules(pair, in_any_case=True)

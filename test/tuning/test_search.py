@@ -304,6 +304,7 @@ def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
     first, second = StandIn(convnet, interrupt_at=155), StandIn(convnet)
     verdict = tuned(first)
     assert (verdict.speedup, verdict.finished, changes_of(verdict)) == (2, False, set())
+    assert tuned.remarks[-1].startswith("remark: interrupted")
     second.cached_modules = first.modules
     assert changes_of(tuned(second)) == BEST
     assert all(each.changes for each in second.builds)

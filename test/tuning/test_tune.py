@@ -1,7 +1,9 @@
 """The tuner with the real compiler and runtime. No test depends on which build is quicker."""
 
+import multiprocessing
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -179,11 +181,31 @@ def test_a_build_with_wrong_results_is_dropped(scratch):
         assert not machine.has_module(candidate)
 
 
+def test_an_interruption_ends_the_builds_quietly(scratch, monkeypatch, caplog):
+    from iree_dispatch_py.compiler.trial import open_trial
+    from iree_dispatch_py.tuning.cache import Cache
+    from iree_dispatch_py.tuning.machine import IreeMachine
+
+    interrupt = Mock(side_effect=[None, KeyboardInterrupt])
+    children = set(multiprocessing.active_children())
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)  # So that most jobs are still queued.
+    with (
+        open_trial(MODEL, Flags(CPU), idp.RunOptions(), print) as trial,
+        Cache(scratch, "") as cache,
+        pytest.raises(KeyboardInterrupt),
+    ):
+        machine = IreeMachine(trial, Candidate("iree-3.14"), cache, scratch, None, interrupt)
+        machine.build([Candidate("classic")] * 12, frozenset(), 600)
+    assert caplog.text == ""
+    assert set(multiprocessing.active_children()) <= children
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "pass -o FILE or --save-plan=FILE"),
         (["-o", "x", "--budget=0"], "the budget must be finite and above 0"),
+        (["-o", "x", "@cpu.flag"], "there is no response file 'cpu.flag'"),
         (["-o", "x", "--budgt=5"], "did you mean '--budget'"),
         (["-o", "x", "--compile-to=input"], "there is nothing to tune"),
         (["-o", "x", "--save-plan=missing/plan.toml"], "No such file or directory"),

@@ -65,7 +65,7 @@ const ESTIMATED = {
 const TUNED = {
   before: {
     name: "Before",
-    title: "The baseline's time for the same ops; blank if they were part of another kernel",
+    title: "The baseline's time for the same ops; blank if they are new or were in another kernel",
     value: (kernel) => kernel.baseline_seconds,
     text: (kernel) => kernel.before,
   },
