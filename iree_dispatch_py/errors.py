@@ -87,8 +87,8 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        advice = f"pip install 'iree-dispatch-py[{extra}]'"
-        raise BindingsError(f"the package {error.name} is missing: {advice}") from None
+        advice = f"in a checkout of iree-dispatch-py, run: pip install '.[{extra}]'"
+        raise BindingsError(f"the package {error.name} is missing; {advice}") from None
 
 
 @contextmanager

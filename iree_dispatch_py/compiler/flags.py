@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from iree_dispatch_py.compiler.tools import known_flags
 from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.iree_flags import DEMOTE_F64, Role, role_of
 from iree_dispatch_py.passes.options import parse_boolean
 
 ONNX_DIM = "onnx-dim"
@@ -22,6 +24,8 @@ DRIVER_FLAGS = (
     TILE_ONLY_PLANNED,
 )
 """The flags of the program `iree-compile`, and ours, that IREE's library does not know."""
+# It starts a word: `shlex` would also cut `--flag=#attribute` short.
+_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*'|\\.)|(?<!\S)#.*""")
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,14 @@ class Flags:
     def without(self, *names: str) -> "Flags":
         return self.only(lambda name: name not in names)
 
+    def in_roles(self, *roles: Role) -> "Flags":
+        return self.only(lambda name: role_of(name) in roles)
+
+    def keeping_f64(self) -> "Flags":
+        """IREE would compute in f32, and read an f64 argument's bytes as f32."""
+        is_given = self.value(DEMOTE_F64) is not None
+        return self if is_given else Flags((*self, f"--{DEMOTE_F64}=false"))
+
 
 def split_arguments(arguments: Iterable[str]) -> tuple[Flags, list[str]]:
     """The flags and the input files."""
@@ -96,7 +108,7 @@ def expand_response_files(arguments: Iterable[str], within: tuple[Path, ...] = (
         if path.resolve() in within:
             raise OptionError(f"the response file '{path}' includes itself")
         try:
-            words = shlex.split(decode_text(path.read_bytes()))
+            words = shlex.split(_COMMENT.sub(r"\1", decode_text(path.read_bytes())))
         except ValueError as error:
             raise OptionError(f"cannot read the response file '{path}': {error}") from None
         expanded += expand_response_files(words, (*within, path.resolve()))

@@ -14,7 +14,7 @@ from iree_dispatch_py.compiler.pass_list import Step
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.passes.base import Listener, Pass
 from iree_dispatch_py.passes.options import parse_integer
-from iree_dispatch_py.plans.allowed_flags import (
+from iree_dispatch_py.iree_flags import (
     CHANNELS_LAST,
     DATA_TILING,
     DATA_TILING_FLAGS,

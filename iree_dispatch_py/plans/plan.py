@@ -10,7 +10,7 @@ from iree_dispatch_py.errors import PlanError
 from iree_dispatch_py.fusion.policies.declared_options import declared_options
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import POLICIES, policy_name, resolve_policy
-from iree_dispatch_py.plans.allowed_flags import FlagValue
+from iree_dispatch_py.iree_flags import FlagValue
 from iree_dispatch_py.plans.entries import COPYING, Entry, comment_lines, key_lines
 
 FORMAT = 1

@@ -11,7 +11,7 @@ from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.errors import PlanError, did_you_mean
 from iree_dispatch_py.fusion.policies.declared_options import declared_options
 from iree_dispatch_py.fusion.policies.registry import POLICIES
-from iree_dispatch_py.plans.allowed_flags import PLAN_FLAGS
+from iree_dispatch_py.iree_flags import PLAN_FLAGS
 from iree_dispatch_py.plans.entries import (
     ANY_DISTANCE,
     ON_OPS,

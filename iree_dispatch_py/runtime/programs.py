@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from iree_dispatch_py.errors import BindingsError, RunError
+from iree_dispatch_py.errors import RunError, needing_extra
 
 # A status begins with a place in IREE's source, and ends with the function's whole declaration.
 # A benchmark first describes the machine.
@@ -21,12 +21,8 @@ _MOST_LINES = 12
 
 def runtime_tool(name: str) -> Path:
     """The program itself: its script on PATH would outlive a timeout, and hide a signal."""
-    try:
+    with needing_extra("iree"):
         libraries = importlib.import_module("iree._runtime.libs")
-    except ImportError:
-        raise BindingsError(
-            "running a module needs IREE's runtime: pip install 'iree-dispatch-py[iree]'"
-        ) from None
     return Path(libraries.library_path, name)
 
 

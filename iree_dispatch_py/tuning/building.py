@@ -19,7 +19,7 @@ from iree_dispatch_py.compiler.survey import survey, with_stream_kernels
 from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.errors import CompileError, PlanError
 from iree_dispatch_py.fusion.partition import Partition
-from iree_dispatch_py.plans.allowed_flags import CPU_LOOP_FLAGS, CPU_REASSOCIATION
+from iree_dispatch_py.iree_flags import CPU_LOOP_FLAGS, CPU_REASSOCIATION
 from iree_dispatch_py.plans.entries import Action
 from iree_dispatch_py.plans.plan import following
 from iree_dispatch_py.report.document import Report

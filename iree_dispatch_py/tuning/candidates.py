@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from iree_dispatch_py.plans.allowed_flags import FlagValue
+from iree_dispatch_py.iree_flags import FlagValue
 from iree_dispatch_py.plans.entries import Entry
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report

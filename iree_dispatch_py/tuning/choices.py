@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from iree_dispatch_py.fusion.policies.registry import POLICIES
-from iree_dispatch_py.plans.allowed_flags import (
+from iree_dispatch_py.iree_flags import (
     CHANNELS_LAST,
     CPU_LOOP_FLAGS,
     CPU_REASSOCIATION,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from statistics import median
 
-from iree_dispatch_py.plans.allowed_flags import DATA_TILING, EARLY_TILING
+from iree_dispatch_py.iree_flags import DATA_TILING, EARLY_TILING
 from iree_dispatch_py.tuning.candidates import Built, Candidate, Change, Choice, Failed, Op
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.costs import Costs, savings, seconds_of

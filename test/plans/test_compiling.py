@@ -7,7 +7,7 @@ import pytest
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.compile import main
-from iree_dispatch_py.plans.allowed_flags import CHANNELS_LAST, PREPROCESSING
+from iree_dispatch_py.iree_flags import CHANNELS_LAST, PREPROCESSING
 
 pytestmark = pytest.mark.iree("3.14")
 

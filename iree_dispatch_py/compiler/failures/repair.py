@@ -22,7 +22,7 @@ from iree_dispatch_py.compiler.plan_settings import plan_flags_in
 from iree_dispatch_py.errors import PlanError
 from iree_dispatch_py.fusion.formation import partition_function, rewriting
 from iree_dispatch_py.graph.model import Node
-from iree_dispatch_py.plans.allowed_flags import DATA_TILING_FLAGS
+from iree_dispatch_py.iree_flags import DATA_TILING_FLAGS
 from iree_dispatch_py.plans.entries import Entry
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.plans.signatures import signature
