@@ -17,7 +17,6 @@ from iree_dispatch_py.compiler.flags import (
     expand_response_files,
     split_arguments,
 )
-from iree_dispatch_py.compiler.onnx_import import is_onnx
 from iree_dispatch_py.compiler.pass_list import check_flags
 from iree_dispatch_py.compiler.plan_settings import with_plan_flags
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
@@ -26,6 +25,7 @@ from iree_dispatch_py.compiler.tools import run_iree_compile
 from iree_dispatch_py.compiler.trial import Trial, open_trial
 from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.errors import DispatchError, OptionError
+from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size

@@ -10,8 +10,8 @@ from typing import IO, NamedTuple, TypeAlias
 from iree_dispatch_py.bindings import Module
 from iree_dispatch_py.bindings.diagnostics import verified
 from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
-from iree_dispatch_py.compiler.onnx_import import import_onnx, is_onnx
 from iree_dispatch_py.errors import CompileError, OptionError
+from iree_dispatch_py.frontends.onnx_import import import_onnx, is_onnx
 
 Model: TypeAlias = "str | os.PathLike[str] | bytes | Module | Source"
 """A path, also of an .onnx file, `-` for standard input, MLIR as bytes, or an `ir.Module`."""

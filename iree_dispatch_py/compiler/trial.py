@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
-from iree_dispatch_py.compiler.onnx_import import is_onnx
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
 from iree_dispatch_py.compiler.stock import default_device, entry_points_of, started_stock_build
 from iree_dispatch_py.errors import CheckError, CompileError, OptionError, RunError
+from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.runtime import attribution, execution
 from iree_dispatch_py.runtime.comparison import Agreement, Tolerance, compare

@@ -1,0 +1,1 @@
+"""Turns models that are not MLIR into MLIR that IREE compiles."""
