@@ -1,9 +1,12 @@
 """The exceptions that this package raises."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 class DispatchError(Exception):
@@ -69,7 +72,12 @@ class RunError(DispatchError):
 
 
 class CheckError(DispatchError):
-    """A module's results differ from those of stock IREE's build, or cannot be compared."""
+    """A module's results differ from those of the reference, or cannot be compared."""
+
+
+def printable(text: str, keep: str = "\n\t") -> str:
+    """Spells out the control characters, with which a model's names could command a terminal."""
+    return _CONTROL.sub(lambda m: m[0] if m[0] in keep else f"\\x{ord(m[0]):02x}", text)
 
 
 def did_you_mean(word: str, known: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.package import Location
-from iree_dispatch_py.errors import DispatchError, PlanError
+from iree_dispatch_py.errors import DispatchError, PlanError, printable
 
 UNKNOWN = "unknown"
 
@@ -65,7 +65,7 @@ def node_names(location: Location) -> tuple[str, ...]:
             is_frame = "name" in around and child and child[2]
             # Between `<` and `>` is the metadata of a fused location. JAX ends an op type with `:`.
             if text and not (is_frame or "<" in around or text.endswith(":")):
-                names.append(_unescape(text))
+                names.append(printable(_unescape(text), keep=""))
             if follows:
                 around.append("name")
     return tuple(dict.fromkeys(names))

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 
 from iree_dispatch_py.cli.common import policy_flag, reporting, running
 from iree_dispatch_py.cli.common.llvm_spelling import flags_of, respell
-from iree_dispatch_py.cli.common.output import open_output, status_line
+from iree_dispatch_py.cli.common.output import open_output, require_own_files, status_line
 from iree_dispatch_py.cli.common.process import ArgumentParser, exit_code_of
-from iree_dispatch_py.compiler.driver import STOCK_POLICY, compile_model
+from iree_dispatch_py.compiler.driver import STOCK_POLICY, compile_model, files_read
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
 from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags, expand_response_files, split_arguments
 from iree_dispatch_py.compiler.steering import INLINE_CONSTANTS_FLAG
@@ -72,7 +72,10 @@ def parse(
     parser: ArgumentParser, argv: Sequence[str]
 ) -> tuple[argparse.Namespace, Flags, list[str]]:
     """Our own options, the flags for IREE with `--onnx-dim` among them, and the inputs."""
-    args, others = parser.parse_known_args(*respell(parser, expand_response_files(argv)))
+    read: list[str] = []
+    words = expand_response_files(argv, read=read)
+    args, others = parser.parse_known_args(*respell(parser, words))
+    args.files_read = read
     flags, inputs = split_arguments(others)
     _reject_misspellings(flags, flags_of(parser))
     return args, Flags((*flags, *(f"--{ONNX_DIM}={each}" for each in args.onnx_dim))), inputs
@@ -112,7 +115,9 @@ def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
     wanted = reporting.wanted(args)
     reports: list[Report] = []
 
-    path = flags.value("o") or "-"
+    path, run = flags.value("o") or "-", running.run_options(args)
+    read = [*files_read(model, flags, run), *args.files_read, args.profile_from or ""]
+    require_own_files(args, [("-o", path), *flags.outputs], read)
     with open_output(path) as output:
         try:
             with status_line() as status:
@@ -129,7 +134,7 @@ def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
                     kernel_timeout=args.kernel_timeout,
                     check=args.check,
                     profile=profile,
-                    run=running.run_options(args),
+                    run=run,
                     progress=status.show,
                     diagnostics=status.write,
                 )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from iree_dispatch_py.cli.common.process import ArgumentParser, exit_code_of
 from iree_dispatch_py.diff.changes import diff_reports
-from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.errors import OptionError, printable
 from iree_dispatch_py.report.document import Report
 
 PROGRAM = "iree-dispatch-diff"
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(argv)
         old, new = _read(args.old), _read(args.new)
         diff = diff_reports(old, new)
-        sys.stdout.buffer.write(diff.to_text().encode(errors="replace"))
+        sys.stdout.buffer.write(printable(diff.to_text()).encode(errors="replace"))
         differs = bool(diff.changes)
 
     code = exit_code_of(PROGRAM, run)

@@ -8,10 +8,12 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 
 from iree_dispatch_py.cli.common import reporting, running
-from iree_dispatch_py.cli.common.output import open_output
+from iree_dispatch_py.cli.common.output import open_output, require_own_files
 from iree_dispatch_py.cli.common.process import ArgumentParser, exit_code_of
 from iree_dispatch_py.cli.compile import add_onnx_argument, only_input, parse
-from iree_dispatch_py.errors import OptionError, needing_extra
+from iree_dispatch_py.compiler.driver import files_read
+from iree_dispatch_py.compiler.plan_settings import require_plan_holds
+from iree_dispatch_py.errors import OptionError, needing_extra, printable
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.tuning.driver import BUDGET, tune
 
@@ -31,7 +33,7 @@ def _parser() -> ArgumentParser:
         prog=PROGRAM,
         usage="%(prog)s INPUT [options] [flags of iree-compile] [--save-plan=FILE] [-o OUTPUT]",
         description="Builds and times a model in many ways, and keeps the quickest build that "
-        "agrees with stock IREE. INPUT is an MLIR or .onnx file, or - for standard input.",
+        "passes the check. INPUT is an MLIR or .onnx file, or - for standard input.",
         epilog="Every other flag, and @FILE, means what it means to iree-compile, and stays fixed. "
         "Ctrl-C ends the search and gives the best build so far.",
         allow_abbrev=False,
@@ -54,6 +56,11 @@ def _run(argv: Sequence[str]) -> None:
     if not any(paths):
         raise OptionError("pass -o FILE or --save-plan=FILE, to keep the result")
     reporting.wanted(args)
+    run = running.run_options(args)
+    read = [*files_read(model, flags, run), *args.files_read]
+    require_own_files(args, [("-o", flags.value("o")), *flags.outputs], read)
+    if args.save_plan:
+        require_plan_holds(flags.without("o"))
     with ExitStack() as files:
         # A path that cannot be written is reported before the search.
         module, plan = (files.enter_context(open_output(path)) if path else None for path in paths)
@@ -63,7 +70,7 @@ def _run(argv: Sequence[str]) -> None:
                 flags.without("o"),
                 budget=args.budget,
                 policy=args.policy,
-                run=running.run_options(args),
+                run=run,
                 cache=args.cache,
                 executor=executor,
                 progress=progress,
@@ -73,7 +80,7 @@ def _run(argv: Sequence[str]) -> None:
             module.write(result.module)
         if plan:
             plan.write(result.plan.to_toml().encode())
-    sys.stderr.write(result.to_text())
+    sys.stderr.write(printable(result.to_text()))
     reporting.deliver(args, result.report)
 
 
@@ -111,4 +118,4 @@ def _progress_bar(budget: float) -> Iterator[tuple[_Receiver, _Receiver]]:
                 logged = elapsed
                 print(f"{elapsed:.0f}/{budget:.0f} s: {stage}", file=sys.stderr)
 
-        yield show, lambda text: bar.write(text, file=sys.stderr, end="")
+        yield show, lambda text: bar.write(printable(text), file=sys.stderr, end="")

@@ -18,6 +18,7 @@ from iree_dispatch_py.compiler.plan_settings import TileAsPlanned, stamped
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
 from iree_dispatch_py.compiler.steering import CompileCommand, is_ours, our_pass, steered_policy
 from iree_dispatch_py.compiler.worker import Worker
+from iree_dispatch_py.errors import printable
 from iree_dispatch_py.fusion.partition import Partition
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.tags import FUSED, ROOT
@@ -32,7 +33,7 @@ Receiver = Callable[[str], None]
 
 
 def to_standard_error(text: str) -> None:
-    sys.stderr.write(text)
+    sys.stderr.write(printable(text))
 
 
 class Compilation:

@@ -18,7 +18,7 @@ from iree_dispatch_py.compiler.flags import (
     split_arguments,
 )
 from iree_dispatch_py.compiler.pass_list import check_flags
-from iree_dispatch_py.compiler.plan_settings import with_plan_flags
+from iree_dispatch_py.compiler.plan_settings import require_plan_holds, with_plan_flags
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
 from iree_dispatch_py.compiler.steering import steered_policy
 from iree_dispatch_py.compiler.tools import run_iree_compile
@@ -29,6 +29,7 @@ from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
+from iree_dispatch_py.paths import refuse_overwriting
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import FunctionReport
@@ -73,12 +74,16 @@ def compile_model(
     `repair` undoes the fusions on which IREE fails, crashes or hangs. A kernel counts as hung after
     `kernel_timeout` seconds of CPU time.
 
-    `check` compares the module with stock IREE's default build. `profile` times its kernels, or is
+    `check` compares the module's results with a reference's. `profile` times its kernels, or is
     the path of a recorded profile. `run` says how those two call the model.
     """
     parsed, inputs = split_arguments(expand_response_files(flags))
     if inputs or parsed.value("o") is not None:
         raise OptionError("flags cannot name an input or an output: pass a model, get bytes back")
+    parsed = parsed.keeping_f64()
+    refuse_overwriting(
+        [("save_plan", save_plan), *parsed.outputs], files_read(model, parsed, run or RunOptions())
+    )
     if plan is not None:
         policy = following(plan, policy)
     policy = resolve_policy(STOCK_POLICY if policy is None else policy)
@@ -128,6 +133,13 @@ def compile_model(
     return b"" if output else module
 
 
+def files_read(model: Model, flags: Flags, run: RunOptions) -> list[str]:
+    """The words that name a build's inputs."""
+    given = (model, *flags.inputs, *run.inputs, *run.expected)
+    words = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
+    return [*words, *(each for each in run.flags if not flags.reads_export(each))]
+
+
 def _kernel_timeout(repair: bool, seconds: float | None) -> float | None:
     if seconds is None:
         return KERNEL_TIMEOUT if repair else None
@@ -141,16 +153,16 @@ def _kernel_timeout(repair: bool, seconds: float | None) -> float | None:
 def _require_plan_can_be_saved(path: str | os.PathLike[str], flags: Flags) -> None:
     if not creates_dispatches(flags):
         raise OptionError("there is no plan to save, since these flags leave out dispatch creation")
+    require_plan_holds(flags)
     if not Path(path).parent.is_dir():
         raise OptionError(f"cannot save the plan as {path}: the folder does not exist")
 
 
 def _build_and_try(build: Build, trial: Trial, *, check: bool, profile: bool) -> bytes:
-    with trial.expecting() if check else nullcontext() as expected:
-        module = _compile(build, trial.model, trial.flags, None)
-        if expected:
-            build.progress("checking against stock IREE")
-            build.diagnostics(f"remark: {trial.check(module, expected())}\n")
+    module = _compile(build, trial.model, trial.flags, None)
+    if check:
+        build.progress("checking")
+        build.diagnostics(f"remark: {trial.check(module, trial.call_of())}\n")
     if profile and build.report:
         build.progress("profiling")
         build.report = trial.timed(module, build.report, build.diagnostics)

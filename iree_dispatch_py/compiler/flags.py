@@ -10,8 +10,9 @@ from pathlib import Path
 
 from iree_dispatch_py.compiler.tools import known_flags
 from iree_dispatch_py.errors import OptionError
-from iree_dispatch_py.iree_flags import DEMOTE_F64, Role, role_of
+from iree_dispatch_py.iree_flags import DEMOTE_F64, PARAMETER_EXPORT, Role, role_of
 from iree_dispatch_py.passes.options import parse_boolean
+from iree_dispatch_py.paths import Output
 
 ONNX_DIM = "onnx-dim"
 TILE_ONLY_PLANNED = "tile-only-planned"
@@ -24,6 +25,7 @@ DRIVER_FLAGS = (
     TILE_ONLY_PLANNED,
 )
 """The flags of the program `iree-compile`, and ours, that IREE's library does not know."""
+_FILE_ENDINGS = ("-file", "-path", "-listing")
 # It starts a word: `shlex` would also cut `--flag=#attribute` short.
 _COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*"|'[^']*'|\\.)|(?<!\S)#.*""")
 
@@ -70,6 +72,40 @@ class Flags:
     def in_roles(self, *roles: Role) -> "Flags":
         return self.only(lambda name: role_of(name) in roles)
 
+    @property
+    def parameter_export(self) -> tuple[str, str] | None:
+        """`SCOPE=` or nothing, and the file that is to get the weights."""
+        if not (value := next(filter(None, map(self.value, PARAMETER_EXPORT)), None)):
+            return None
+        scope, equals, path = value.partition("=")
+        return (scope + equals, path) if equals else ("", value)
+
+    def exporting_to(self, path: str | os.PathLike[str]) -> "Flags":
+        if self.parameter_export is None:
+            return self
+        word = f"--{PARAMETER_EXPORT[0]}={self.parameter_export[0]}{path}"
+        return Flags((*self.without(*PARAMETER_EXPORT), word))
+
+    def reads_export(self, run_flag: str) -> bool:
+        """Whether it is a `--parameters` flag for the file that this build writes."""
+        export = self.parameter_export
+        if export is None or not run_flag.startswith(flag := f"--parameters={export[0]}"):
+            return False
+        return os.path.realpath(run_flag.removeprefix(flag)) == os.path.realpath(export[1])
+
+    @property
+    def outputs(self) -> list[Output]:
+        names = (
+            name for name in self.in_roles(Role.OUTPUT).names() if name.endswith(_FILE_ENDINGS)
+        )
+        files: list[Output] = [(f"--{name}", self.value(name)) for name in dict.fromkeys(names)]
+        return [*files, (f"--{PARAMETER_EXPORT[0]}", (self.parameter_export or [None, None])[1])]
+
+    @property
+    def inputs(self) -> "Flags":
+        """Those that may name a file to read."""
+        return self.in_roles(Role.SETUP, Role.CHOICE).without("o")
+
     def keeping_f64(self) -> "Flags":
         """IREE would compute in f32, and read an f64 argument's bytes as f32."""
         is_given = self.value(DEMOTE_F64) is not None
@@ -97,7 +133,9 @@ def split_arguments(arguments: Iterable[str]) -> tuple[Flags, list[str]]:
     return Flags(tuple(flags)), inputs
 
 
-def expand_response_files(arguments: Iterable[str], within: tuple[Path, ...] = ()) -> list[str]:
+def expand_response_files(
+    arguments: Iterable[str], within: tuple[Path, ...] = (), read: list[str] | None = None
+) -> list[str]:
     """Replaces `@file` by the words in it. Like LLVM, leaves the word if there is no such file."""
     expanded = []
     for word in arguments:
@@ -111,7 +149,9 @@ def expand_response_files(arguments: Iterable[str], within: tuple[Path, ...] = (
             words = shlex.split(_COMMENT.sub(r"\1", decode_text(path.read_bytes())))
         except ValueError as error:
             raise OptionError(f"cannot read the response file '{path}': {error}") from None
-        expanded += expand_response_files(words, (*within, path.resolve()))
+        if read is not None:
+            read.append(str(path))
+        expanded += expand_response_files(words, (*within, path.resolve()), read)
     return expanded
 
 

@@ -4,25 +4,26 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import metadata
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.compiler.flags import TILE_ONLY_PLANNED, Flags
 from iree_dispatch_py.compiler.pass_list import Step
+from iree_dispatch_py.compiler.stock import host_cpu
 from iree_dispatch_py.errors import OptionError
-from iree_dispatch_py.passes.base import Listener, Pass
-from iree_dispatch_py.passes.options import parse_integer
 from iree_dispatch_py.iree_flags import (
-    CHANNELS_LAST,
     DATA_TILING,
     DATA_TILING_FLAGS,
+    DEMOTE_F64,
     EARLY_TILING_FLAGS,
     PLAN_FLAGS,
-    PREPROCESSING,
     FlagValue,
+    Role,
 )
+from iree_dispatch_py.passes.base import Listener, Pass
+from iree_dispatch_py.passes.options import parse_integer
 from iree_dispatch_py.plans.entries import TILING, Action, Entry
 from iree_dispatch_py.plans.plan import Plan
 
@@ -34,7 +35,7 @@ _MARK = "iree-dispatch-py.data-tiling."
 
 def with_plan_flags(flags: Flags, plan: Plan, warn: Callable[[str], None]) -> Flags:
     """The command's flags and the plan's. Warns if the plan was made for something else."""
-    for key, actual in ("iree", _release()), ("target", _target(flags)):
+    for key, actual in _stamp(flags).items():
         if (stated := getattr(plan, key)) is not None and stated != actual:
             place = f"{plan.sources[key]}: " if key in plan.sources else ""
             now = f"'{actual}'" if actual else "none"
@@ -63,9 +64,35 @@ def stamped(plan: Plan, flags: Flags) -> Plan:
     """`plan` with the flags, the target and the release that it was made under."""
     if flags.value(TILE_ONLY_PLANNED) is not None:
         flags = flags.without(DATA_TILING)
-    if flags.value(PREPROCESSING) != CHANNELS_LAST:
-        flags = flags.without(PREPROCESSING)
-    return replace(plan, flags=plan_flags_in(flags), iree=_release(), target=_target(flags))
+    held = {name: value for name, value in plan_flags_in(flags).items() if _holds(name, value)}
+    return replace(plan, flags=held, **_stamp(flags))
+
+
+def require_plan_holds(flags: Flags) -> None:
+    """Raises if a plan would have to leave out a flag that may change the module."""
+    values = plan_flags_in(flags)
+    for name in flags.in_roles(Role.CHOICE).names():
+        if name not in values or not _holds(name, values[name]):
+            raise OptionError(
+                f"a plan cannot hold --{name}={flags.value(name)}".removesuffix("=")
+                + ", so it would not build the same module; leave out that flag, or save no plan"
+            )
+
+
+def _holds(name: str, value: FlagValue) -> bool:
+    allowed = PLAN_FLAGS[name]
+    return not isinstance(allowed, tuple) or value in allowed
+
+
+def _stamp(flags: Flags) -> dict[str, Any]:
+    """What a plan records but does not set."""
+    inputs = flags.in_roles(Role.INPUT).words
+    return {
+        "iree": _release(),
+        "target": _target(flags),
+        "cpu": host_cpu(flags),
+        "input": " ".join(sorted(set(inputs) - {f"--{DEMOTE_F64}=false"})) or None,
+    }
 
 
 def plan_flags_in(flags: Flags) -> dict[str, FlagValue]:

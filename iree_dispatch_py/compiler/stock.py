@@ -1,43 +1,24 @@
-"""What stock `iree-compile` makes of a model for the user's target, with no other choice made."""
+"""What IREE says of a model and a target, before any choice is made."""
 
+import hashlib
+import os
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from functools import cache
 
 from iree_dispatch_py.bindings import load_bindings
 from iree_dispatch_py.bindings.context import new_context
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.tools import started_iree_compile
+from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
+from iree_dispatch_py.compiler.tools import run_iree_compile, started_iree_compile
+from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.runtime.signature import EntryPoint, entry_points
 
-# These say what the input means, what the module runs on and how it is called. A list of what to
-# keep errs towards the default build when IREE gains an optimization.
-_TARGET_FLAGS = re.compile(
-    r"""compile-from | iree-(load-)?plugin | iree-execution-model | iree-(input|torch)-.*
-    | iree-hal-(target-.* | local-.* | default-device | executable-object-search-path)
-    | iree-\w+-target(-.*)? | iree-vulkan-dispatch-abi | iree-metal-compile-to-metallib
-    | iree-llvmcpu-(link-embedded | \w+-linker-path | stack-allocation-limit)
-    | iree-rocm-(bc-dir | container-type) | iree-link-bitcode | iree-spirv-index-bits
-    | iree-stream-resource-(index-bits | max-.* | min-.* | memory-model)
-    | iree-parameter-import(-.*)? | iree-util-zero-fill-elided-attrs""",
-    re.VERBOSE,
-)
 _DRIVERS = {"cuda": "cuda", "hip": "hip", "rocm": "hip", "vulkan": "vulkan", "metal": "metal"}
-
-
-def target_flags(flags: Flags) -> Flags:
-    return flags.only(lambda name: _TARGET_FLAGS.fullmatch(name) is not None)
-
-
-def started_stock_build(path: str, flags: Flags) -> AbstractContextManager[Callable[[], bytes]]:
-    """The default build for the target that `flags` name."""
-    return started_iree_compile([*target_flags(flags), "--", path])
 
 
 def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
     """Asks IREE, since its front ends and flags change the types that a model was written with."""
     arguments = [
-        *target_flags(flags).without("compile-from"),
+        *flags.in_roles(Role.TARGET, Role.INPUT, Role.SETUP).without("compile-from", ONNX_DIM),
         "--compile-to=input",
         "--mlir-elide-elementsattrs-if-larger=1024",
         "--mlir-elide-resource-strings-if-larger=0",
@@ -47,7 +28,27 @@ def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
     bindings = load_bindings("iree")
     context = new_context(bindings)
     context.allow_unregistered_dialects = True
-    return entry_points(bindings.ir.Module.parse(text, context).operation)
+    module = bindings.ir.Module.parse(text, context).operation
+    # An argument is followed to its uses, which may be in a callee.
+    bindings.passmanager.PassManager.parse("builtin.module(inline)", context).run(module)
+    return entry_points(module)
+
+
+def host_cpu(flags: Flags) -> str | None:
+    """What `host` stands for, if the flags name it: LLVM's name and a digest of the features."""
+    names = ("iree-llvmcpu-target-cpu", "iree-llvmcpu-target-cpu-features")
+    return _host_cpu() if "host" in map(flags.value, names) else None
+
+
+@cache
+def _host_cpu() -> str:
+    flags = ["--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=host"]
+    dumps = run_iree_compile(
+        [*flags, "--compile-to=abi", "--mlir-print-ir-after-all", "-", "-o", os.devnull],
+        b"module {}",
+    )
+    name, features = re.findall(r'cpu = "(.*?)", cpu_features = "(.*?)"', dumps)[-1]
+    return f"{name} #{hashlib.sha256(features.encode()).hexdigest()[:6]}"
 
 
 def builds_for_llvm_cpu(flags: Flags) -> bool:

@@ -4,15 +4,19 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import combinations
 from pathlib import Path
 
+import numpy as np
+
 from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
+from iree_dispatch_py.compiler.references import Reference, references_for
 from iree_dispatch_py.compiler.source import STDIN, Model, open_source
-from iree_dispatch_py.compiler.stock import default_device, entry_points_of, started_stock_build
-from iree_dispatch_py.errors import CheckError, CompileError, OptionError, RunError
+from iree_dispatch_py.compiler.stock import default_device, entry_points_of
+from iree_dispatch_py.errors import CheckError, CompileError, DispatchError, OptionError, RunError
 from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.runtime import attribution, execution
@@ -22,6 +26,9 @@ from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import choose_entry_point, complete_inputs
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.programs import runtime_tool
+
+_NUDGE = 2**-10
+"""It moves the largest of 8-bit values by a quarter of a step."""
 
 
 @dataclass(frozen=True)
@@ -35,36 +42,59 @@ class Trial:
     """The model as a file that `iree-compile` reads."""
     call: Call
     tolerance: Tolerance
+    references: Sequence[Reference]
+    diagnostics: Callable[[str], None]
 
-    @contextmanager
-    def expecting(self) -> Iterator[Callable[[], list[Array]]]:
-        """Starts stock IREE's default build. The function waits for it, and gives its results."""
-        with started_stock_build(self.path, self.flags) as finish:
-            yield partial(self._stock_results, finish)
+    @cached_property
+    def expected(self) -> tuple[Reference, Sequence[Array | None]]:
+        """From the first reference that can give results."""
+        for reference in self.references:
+            try:
+                return reference, self._results(reference, 0.0)
+            except DispatchError as error:
+                cause = "\n".join(line[:300] for line in str(error).splitlines()[:4])
+            if reference is not self.references[-1]:
+                self.diagnostics(f"warning: {reference.name} cannot be the reference: {cause}\n")
+        raise CheckError(
+            f"nothing to check against, as {reference.name} fails; "
+            f"give the results with --expected_output\n{cause}"
+        )
 
-    def _stock_results(self, build: Callable[[], bytes]) -> list[Array]:
+    @cached_property
+    def _results(self) -> Callable[[Reference, float], Sequence[Array | None]]:
+        return cache(lambda reference, nudge: reference.results(self.call, nudge))
+
+    def _noise(self, result: int) -> Iterator[tuple[Array, Array]]:
+        """A value at the edge of a step is rounded otherwise in one of these runs."""
+        if self.call.entry.is_quantised and self.tolerance == Tolerance():
+            for reference in self.references:
+                with suppress(DispatchError):
+                    for nudges in combinations((_NUDGE, 0.0, -_NUDGE), 2):
+                        first, second = (self._results(reference, n)[result] for n in nudges)
+                        yield np.asarray(first), np.asarray(second)
+                    return
+
+    def call_of(self, weights: str | os.PathLike[str] | None = None) -> Call:
+        """For a module that has exported its parameters: to `weights`, or where the flags say."""
+        if (export := self.flags.parameter_export) is None:
+            return self.call
+        flag = f"--parameters={export[0]}{weights or export[1]}"
+        return replace(self.call, flags=(flag, *self.call.flags))
+
+    def check(self, module: bytes | Path, call: Call) -> str:
+        """Says how well the results agree with the reference's, or raises `CheckError`."""
+        reference, expected = self.expected
+        actual = execution.run(module, call)
+        subject = f"@{call.entry.name} against {reference.name}"
         try:
-            return execution.run(build(), self.call)
-        except (CompileError, RunError) as error:
-            lines = [line[:300] for line in str(error).splitlines()[:4]]
-            raise CheckError(
-                "\n".join(
-                    ["nothing to check against, as stock IREE's default build fails:", *lines]
-                )
-            ) from None
-
-    def check(self, module: bytes | Path, expected: list[Array]) -> str:
-        """Says how well the results agree with stock IREE's, or raises `CheckError`."""
-        actual = execution.run(module, self.call)
-        subject = f"@{self.call.entry.name} against stock IREE's default build"
-        try:
-            return f"checked {subject}: {_summary(compare(actual, expected, self.tolerance))}"
+            agreement = compare(actual, expected, self.tolerance, self._noise)
         except CheckError as error:
             raise CheckError(f"the check of {subject} failed: {error}") from None
+        return f"checked {subject}: {_summary(agreement)}"
 
     def timed(self, module: bytes, report: Report, diagnostics: Callable[[str], None]) -> Report:
         """`report`, with the time of each kernel."""
-        profile = execution.profile(module, self.call)
+        profile = execution.profile(module, self.call_of())
         if report.kernels and not profile.kernels:
             raise RunError(
                 f"IREE timed no kernel of @{self.call.entry.name}: "
@@ -96,11 +126,13 @@ def open_trial(
             name = STDIN if isinstance(readable, bytes) else path
             raise CompileError(error.message.replace(path, name)) from None
         inputs = complete_inputs(entry, options.inputs)
-        run_flags = tuple(options.flags)
+        run_flags = tuple(each for each in options.flags if not flags.reads_export(each))
         if (device := default_device(flags)) and Flags(run_flags).value("device") is None:
             run_flags += (f"--device={device}",)
         call = Call(entry, inputs, run_flags, options.timeout)
-        yield Trial(readable, flags, path, call, Tolerance(options.rtol, options.atol))
+        tolerance = Tolerance(options.rtol, options.atol)
+        references = references_for(model, path, flags, options.expected)
+        yield Trial(readable, flags, path, call, tolerance, references, diagnostics)
 
 
 def _require_module(flags: Flags) -> None:
@@ -134,6 +166,8 @@ def _summary(results: Sequence[Agreement]) -> str:
     )
     if not_finite := sum(result.not_finite for result in results):
         text += f"; {not_finite:,} more are NaN or the same infinity in both"
+    if any(result.is_within_noise for result in results):
+        text += "; some exceed that, but stay within the noise of the model's own quantisation"
     if all(result.all_zero for result in results):
         text += "; all are zero, which proves little: pass other values with --input"
     return text

@@ -30,6 +30,10 @@ class Plan:
     """The release that it was made with."""
     target: str | None = None
     """The flags for the target that it was made for."""
+    cpu: str | None = None
+    """What `host` stood for among those."""
+    input: str | None = None
+    """The flags that said what the model means, such as `--onnx-dim`."""
     comment: str = field(default="", compare=False)
     sources: Mapping[str, SourcePosition] = field(default_factory=dict, compare=False, repr=False)
     """Where each key outside the entries stands."""
@@ -50,6 +54,7 @@ class Plan:
 
     def to_toml(self) -> str:
         head = {"format": FORMAT, "policy": self.policy, "iree": self.iree, "target": self.target}
+        head |= {"cpu": self.cpu, "input": self.input}
         tables = {"options": self.options, "flags": self.flags}
         parts = [comment_lines(self.comment) + key_lines(dict(head))]
         parts += (f"[{name}]\n{key_lines(dict(table))}" for name, table in tables.items() if table)

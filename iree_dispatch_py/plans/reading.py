@@ -30,6 +30,8 @@ _PLAN_KEYS: _Kinds = {
     "policy": tuple(POLICIES),
     "iree": str,
     "target": str,
+    "cpu": str,
+    "input": str,
     "options": dict,
     "flags": dict,
     "entry": list,
@@ -114,6 +116,8 @@ def read_plan(content: str | bytes, name: str) -> Plan:
         entries=tuple(_entry(e, table("entry", i)) for i, e in enumerate(data.get("entry", ()))),
         iree=data.get("iree"),
         target=data.get("target"),
+        cpu=data.get("cpu"),
+        input=data.get("input"),
         comment=top.comment,
         sources={key: where.source(key) for where, values in keyed for key in values},
     )

@@ -5,7 +5,7 @@ from dataclasses import MISSING, dataclass, fields, is_dataclass
 from types import UnionType
 from typing import Any, Self, get_args, get_origin
 
-from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.errors import OptionError, printable
 from iree_dispatch_py.report.focus import Focus
 from iree_dispatch_py.report.model import FunctionReport, Kernel
 from iree_dispatch_py.report.remarks import render_remarks
@@ -34,7 +34,9 @@ class Report:
         """What `--explain` prints. `line` is a number or `FILE:LINE`."""
         function = function and function.removeprefix("@")
         focus = Focus(function, dispatch, None if line is None else str(line), kernel, node)
-        return render_remarks(self.functions, self.kernels, self.assumed_size, focus, top)
+        return printable(
+            render_remarks(self.functions, self.kernels, self.assumed_size, focus, top)
+        )
 
     def to_json(self) -> str:
         return json.dumps({"version": VERSION, **vars(self)}, default=vars, indent=1) + "\n"

@@ -1,9 +1,10 @@
 """Compares a build's results with those of a reference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.linalg import norm
 
 from iree_dispatch_py.errors import CheckError
 from iree_dispatch_py.runtime.elements import Array
@@ -18,6 +19,8 @@ _DEFAULT_RTOL = {
     "complex64": 1e-3,
 }
 _EIGHT_BIT_FLOAT_RTOL = 0.25
+_NOISE_FACTOR = 1.75
+"""Below 2, so that where rounding moves a result by one step, two steps fail."""
 
 
 @dataclass(frozen=True)
@@ -42,21 +45,36 @@ class Agreement:
     not_finite: int
     """These are NaN in both, or the same infinity."""
     all_zero: bool
+    is_within_noise: bool = False
+    """It is out of tolerance, but no further off than the model's own rounding explains."""
 
 
 def compare(
-    actual: Sequence[Array], expected: Sequence[Array], tolerance: Tolerance
+    actual: Sequence[Array],
+    expected: Sequence[Array | None],
+    tolerance: Tolerance,
+    noise: Callable[[int], Iterable[tuple[Array, Array]]] = lambda result: (),
 ) -> list[Agreement]:
-    """Raises `CheckError` if the results differ, or if their agreement would prove nothing."""
+    """Raises `CheckError` if the results differ, or if their agreement would prove nothing.
+
+    `noise` gives a result from pairs of runs that round a little otherwise, for as long as needed.
+    """
     if len(actual) != len(expected):
         raise CheckError(f"there are {len(actual)} results, but {len(expected)} were expected")
-    if not any(each.size for each in (*actual, *expected)):
+    pairs = [(i, actual[i], each) for i, each in enumerate(expected) if each is not None]
+    if not any(ours.size or theirs.size for _, ours, theirs in pairs):
         raise CheckError("the function returns no values, so there is nothing to compare")
-    pairs = enumerate(zip(actual, expected, strict=True))
-    return [_compare_result(f"result {i}", *pair, tolerance) for i, pair in pairs]
+    return [_compare_result(f"result {i}", a, e, tolerance, noise(i)) for i, a, e in pairs]
 
 
-def _compare_result(name: str, actual: Array, expected: Array, tolerance: Tolerance) -> Agreement:
+def _compare_result(
+    name: str,
+    actual: Array,
+    expected: Array,
+    tolerance: Tolerance,
+    noise: Iterable[tuple[Array, Array]],
+) -> Agreement:
+    actual = _signed_like(expected, actual)
     if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
         raise CheckError(
             f"{name} is {actual.dtype}{list(actual.shape)}, "
@@ -69,7 +87,8 @@ def _compare_result(name: str, actual: Array, expected: Array, tolerance: Tolera
     differences = _differences(actual.ravel(), expected.ravel())
     allowed = atol + rtol * sizes
     wrong = (differences > allowed) | np.isinf(differences)
-    if wrong.any():
+    noises = (_differences(*(_signed_like(expected, r).ravel() for r in runs)) for runs in noise)
+    if (is_off := bool(wrong.any())) and not any(_explains(each, differences) for each in noises):
         worst = int(np.argmax(np.where(wrong, differences, -1)))
         index = list(map(int, np.unravel_index(worst, expected.shape)))
         raise CheckError(
@@ -82,10 +101,21 @@ def _compare_result(name: str, actual: Array, expected: Array, tolerance: Tolera
     if expected.size and (not count or nans > expected.size / 2):
         raise CheckError(
             f"{name} is NaN or infinite at {expected.size - count:,} of {expected.size:,} elements "
-            "in both builds, so their agreement proves nothing; pass other values with --input"
+            "on both sides, so their agreement proves nothing; pass other values with --input"
         )
     largest = float(differences.max(initial=0))
-    return Agreement(largest, rtol, atol, count, expected.size - count, not sizes.any())
+    return Agreement(largest, rtol, atol, count, expected.size - count, not sizes.any(), is_off)
+
+
+def _signed_like(model: Array, values: Array) -> Array:
+    """IREE's integers mostly have no sign."""
+    are_alike = {model.dtype.kind, values.dtype.kind} == {"i", "u"}
+    return values.view(model.dtype) if are_alike and model.itemsize == values.itemsize else values
+
+
+def _explains(noise: Array, differences: Array) -> bool:
+    """The largest difference catches a fault in one place, and the norm one that is everywhere."""
+    return all(size(differences) <= _NOISE_FACTOR * size(noise) < np.inf for size in (np.max, norm))
 
 
 def _widened(values: Array) -> Array:

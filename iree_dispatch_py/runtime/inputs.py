@@ -1,4 +1,4 @@
-"""Completes the inputs that a user gave with seeded ones."""
+"""Reads the inputs that a user gave, and completes them with seeded ones."""
 
 import math
 import re
@@ -9,6 +9,7 @@ import numpy as np
 
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.runtime.elements import Array, numpy_type
+from iree_dispatch_py.runtime.integer_ranges import ZERO_OR_ONE
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType, ValueType
 
 Input = str | Array
@@ -47,11 +48,50 @@ def complete_inputs(entry: EntryPoint, given: Sequence[Input]) -> tuple[Input, .
             shapes[argument] = _shape_of(value)
         elif isinstance(argument, TensorType):
             shape = shapes.get(argument) or _static_shape(entry, position, argument)
-            value = _seeded(shape, argument.element, position)
+            value = _seeded(entry, position, shape, argument.element)
         else:
             value = _placeholder(argument, position)
         inputs.append(value)
     return tuple(inputs)
+
+
+def as_arrays(values: Sequence[Input]) -> list[Array | None]:
+    """Reads what IREE's tools would. `None` stands for an expected output of `(ignored)`."""
+    arrays: list[Array | None] = []
+    unread: dict[str, list[Array]] = {}
+    for value in values:
+        try:
+            if not isinstance(value, str):
+                arrays.append(np.asarray(value))
+            elif value.startswith(("@", "+", "*")):  # The first array, the next one, all the rest.
+                if value[0] == "@" or value[1:] not in unread:
+                    unread[value[1:]] = _stacked_arrays(value[1:])
+                rest = unread[value[1:]]
+                arrays += [rest.pop(0) for _ in range(len(rest) if value[0] == "*" else 1)]
+            else:
+                arrays.append(None if value == "(ignored)" else _parsed(value))
+        except (OSError, ValueError, IndexError, OverflowError) as error:
+            raise OptionError(f"cannot read the value '{value[:60]}': {error}") from None
+    return arrays
+
+
+def _stacked_arrays(path: str) -> list[Array]:
+    with open(path, "rb") as file:
+        return [np.lib.format.read_array(file) for _ in iter(file.peek, b"")]
+
+
+def _parsed(value: str) -> Array:
+    text, shape = _SHAPED.fullmatch(value), _shape_of(value)
+    if not text or shape is None or (dtype := numpy_type(text["element"])) is None:
+        raise ValueError("write it as 2xf32=1 2, as 2xf32=@FILE or as @FILE.npy")
+    content = (text["values"] or "=0")[1:]
+    if content.startswith("@"):
+        return np.fromfile(content[1:], dtype).reshape(shape)
+    words = re.findall(r"[^\s,\[\]]+", content)
+    numbers = np.array([int(each) if dtype.kind in "biu" else float(each) for each in words])
+    return np.array(
+        numbers.reshape(shape) if len(words) != 1 else np.full(shape, numbers[0]), dtype
+    )
 
 
 def _given(entry: EntryPoint, position: int, value: Input) -> Input:
@@ -62,7 +102,7 @@ def _given(entry: EntryPoint, position: int, value: Input) -> Input:
         raise OptionError(f"input {position} of @{entry.name} is {argument}, but got {name}")
     text = _SHAPED.fullmatch(value) if isinstance(value, str) else None
     if text and not text["values"] and shape is not None and numpy_type(text["element"]):
-        return _seeded(shape, text["element"], position)
+        return _seeded(entry, position, shape, text["element"])
     return value
 
 
@@ -107,29 +147,31 @@ def _placeholder(argument: str, position: int) -> str:
     return "1"
 
 
-def _seeded(shape: tuple[int, ...], element: str, position: int) -> Array:
+def _seeded(entry: EntryPoint, position: int, shape: tuple[int, ...], element: str) -> Array:
     if (dtype := numpy_type(element)) is None:
         raise OptionError(
             f"input {position} holds {element}, which cannot be seeded; "
             f"pass it as --input={TensorType(shape, element)}=@FILE"
         )
     try:
-        return _random_values(shape, dtype, position)
+        return _random_values(shape, dtype, position, entry.ranges.get(position, ZERO_OR_ONE))
     except (MemoryError, ValueError):
         raise OptionError(
             f"input {position}, {TensorType(shape, element)}, does not fit in memory"
         ) from None
 
 
-def _random_values(shape: tuple[int, ...], dtype: "np.dtype[Any]", position: int) -> Array:
+def _random_values(
+    shape: tuple[int, ...], dtype: "np.dtype[Any]", position: int, allowed: range
+) -> Array:
     """Under these, a network whose weights are arguments stays finite."""
     random = np.random.default_rng(position)
     values: Array
-    if dtype.kind in "biu":  # Safe as indices, and as masks: each row has a 1, and if it can a 0.
-        values = random.integers(0, 2, shape, np.int8)
-        if shape:
-            values[..., -1:] = 0
-            values[..., :1] = 1
+    if dtype.kind in "biu":
+        values = random.integers(allowed.start, allowed.stop, shape).astype(dtype)
+        if shape:  # Each row has both extremes, so a mask hides some of it and never all.
+            values[..., -1:] = np.array(allowed[0]).astype(dtype)
+            values[..., :1] = allowed[-1]
     elif len(shape) <= 1:  # Scales, biases and variances.
         values = random.uniform(0.5, 1.0, shape)
     else:

@@ -18,6 +18,8 @@ class RunOptions:
     function: str | None = None
     inputs: "Sequence[Input]" = ()
     """Arrays, or values of `iree-run-module`'s `--input`. The rest are seeded."""
+    expected: "Sequence[Input]" = ()
+    """Arrays, or values of its `--expected_output`: one for each result, for a check."""
     flags: Sequence[str] = ()
     """Other flags of `iree-run-module`, such as `--device` and `--parameters`."""
     rtol: float | None = None
@@ -27,7 +29,7 @@ class RunOptions:
     """In seconds, for each process that runs a module."""
 
     def __post_init__(self) -> None:
-        for name in ("inputs", "flags"):
+        for name in ("inputs", "expected", "flags"):
             if not isinstance(getattr(self, name), list | tuple):
                 raise OptionError(f"{name} must be a list")
         for name, value in (("rtol", self.rtol), ("atol", self.atol)):

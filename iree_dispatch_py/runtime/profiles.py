@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,12 +53,15 @@ def read_profile(path: str | os.PathLike[str]) -> Profile:
 
 
 def parse_benchmark(text: str | bytes) -> Profile:
-    functions, kernels = set(), {}
+    functions, kernels, called = set(), {}, ""
     for row in _rows(text):
         name = row["name"].removeprefix("BM_")
-        if "calls" in row:
-            kernels[name.rpartition("/")[2]] = KernelTime(_seconds(row), float(row["calls"]))
-            functions.add(name.rpartition("/")[0])
+        if "calls" not in row:  # It precedes its kernels. Both names may hold a slash.
+            called = re.sub("(/(process|real)_time)+$", "", name)
+        else:
+            function = called if name.startswith(f"{called}/") else name.partition("/")[0]
+            kernels[name[len(function) + 1 :]] = KernelTime(_seconds(row), float(row["calls"]))
+            functions.add(function)
     if len(functions) > 1:
         raise RunError(f"it covers several functions; {_HOW_TO_RECORD}")
     return Profile(kernels, min(functions, default=None))

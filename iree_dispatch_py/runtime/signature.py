@@ -3,13 +3,23 @@
 The compiled module does not say: only some front ends leave a declaration in it.
 """
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from iree_dispatch_py.bindings import Operation, Type, Value, bindings_of
-from iree_dispatch_py.bindings.operations import attribute, children, defining_op, symbol_name
+from iree_dispatch_py.bindings.operations import (
+    attribute,
+    children,
+    defining_op,
+    descendants,
+    symbol_name,
+)
+from iree_dispatch_py.runtime.integer_ranges import allowed_range
 
 # PyTorch's and ONNX's entry points only wait for a function with this suffix.
 ASYNC_SUFFIX = "$async"
+_FENCE = "!hal.fence"
+_ROUNDINGS = ("math.round", "math.roundeven", "iree_linalg_ext.quantize_affine")
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,9 @@ class EntryPoint:
     name: str
     arguments: tuple[ValueType, ...]
     results: tuple[ValueType, ...]
+    ranges: dict[int, range] = field(default_factory=dict)
+    """By position, the values that an integer argument may have."""
+    is_quantised: bool = False
 
 
 def entry_points(module: Operation) -> list[EntryPoint]:
@@ -52,16 +65,29 @@ def _is_exported(op: Operation) -> bool:
 
 def _entry_point(name: str, function: Operation) -> EntryPoint:
     exits = [op for op in children(function) if op.name in ("util.return", "func.return")]
+    # IREE's tools add the fences.
+    values = [each for each in function.regions[0].blocks[0].arguments if str(each.type) != _FENCE]
     arguments = [
-        _encoding(function, "arg_attrs", position) or _imported(argument) or argument.type
-        for position, argument in enumerate(function.regions[0].blocks[0].arguments)
-        if str(argument.type) != "!hal.fence"  # IREE's tools add these.
+        _value_type(_encoding(function, "arg_attrs", position) or _imported(value) or value.type)
+        for position, value in enumerate(values)
     ]
+    ranges = {
+        position: allowed_range(value, int(width[1]))
+        for position, (value, type_) in enumerate(zip(values, arguments, strict=True))
+        if (width := re.search(r"(?:^|x)[su]?i(8|16|32|64)$", str(type_)))
+    }
     results = [
         _encoding(function, "res_attrs", position) or _exported(result) or result.type
         for position, result in enumerate(exits[0].operands if exits else ())
     ]
-    return EntryPoint(name, tuple(map(_value_type, arguments)), tuple(map(_value_type, results)))
+    types = tuple(arguments), tuple(map(_value_type, results))
+    return EntryPoint(name, *types, ranges, is_quantised=bool(roundings(function)))
+
+
+def roundings(function: Operation) -> list[Operation]:
+    """The ops that round data. Those beside a `linalg.index` compute a position."""
+    found = (op for op in descendants(function) if op.name in _ROUNDINGS)
+    return [op for op in found if all(each.name != "linalg.index" for each in children(op.parent))]
 
 
 def _encoding(function: Operation, side: str, position: int) -> Type | None:

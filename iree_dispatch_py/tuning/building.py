@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.compiler.compilation import Compilation
@@ -47,8 +48,18 @@ class Job:
     timeout: float | None
 
 
-def build(job: Job, model: str | bytes) -> tuple[Outcome, bytes]:
-    """What `iree-dispatch-compile --plan` does. `model` is a path, or the content of the file."""
+def build(job: Job, model: str | bytes) -> tuple[Outcome, bytes, bytes]:
+    """What `iree-dispatch-compile --plan` does. `model` is a path, or the content of the file.
+
+    Gives the module, and the parameters that it has exported.
+    """
+    with tempfile.TemporaryDirectory(prefix="iree-dispatch-") as folder:
+        weights = Path(folder, "weights.irpa")
+        outcome, module = _build(replace(job, flags=job.flags.exporting_to(weights)), model)
+        return outcome, module, weights.read_bytes() if weights.exists() else b""
+
+
+def _build(job: Job, model: str | bytes) -> tuple[Outcome, bytes]:
     deadline = None if job.timeout is None else time.monotonic() + job.timeout
     plan, report = job.candidate.plan, Report(())
     owners = [change for change in job.candidate.changes for _ in change.entries]

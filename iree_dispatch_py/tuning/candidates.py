@@ -65,7 +65,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Built:
-    """A module was built, and its results agree with stock IREE's."""
+    """A module was built, and its results agree with the reference's."""
 
     fingerprint: str
     """Candidates with the same one need not both be timed."""

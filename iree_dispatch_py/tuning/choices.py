@@ -1,6 +1,7 @@
 """The model-wide choices, in the order in which they are tried. None lowers precision."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import (
@@ -12,6 +13,7 @@ from iree_dispatch_py.iree_flags import (
     EARLY_TILING,
     EARLY_TILING_FLAGS,
     PREPROCESSING,
+    STRIP_ASSERTIONS,
 )
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.tuning.candidates import Choice
@@ -24,7 +26,8 @@ _PREFIX = "iree-dispatch-creation-enable-"
 _TILING = Choice("data tiling", {DATA_TILING: True})
 _IM2COL = Choice("im2col", {"iree-global-opt-use-im2col-for-convs": True})
 _CHANNELS_LAST = Choice("channels last", {PREPROCESSING: CHANNELS_LAST})
-_O3 = Choice("O3", {"iree-opt-level": "O3"})
+# Without its assertions, a model that is called wrongly reads out of bounds.
+_O3 = Choice("O3", {"iree-opt-level": "O3", STRIP_ASSERTIONS: False})
 _FOR_CPU = (
     # IREE leaves gathers scalar, such as those of im2col.
     Choice("LLVM's loop optimizations", dict.fromkeys(CPU_LOOP_FLAGS, True)),
@@ -75,4 +78,9 @@ class Choices:
         return Choice(f"{choice.title} with data tiling", {**choice.flags, **_TILING.flags})
 
     def _open(self, choices: Iterable[Choice]) -> list[Choice]:
+        if STRIP_ASSERTIONS in self._fixed:
+            choices = (
+                replace(c, flags={k: v for k, v in c.flags.items() if k != STRIP_ASSERTIONS})
+                for c in choices
+            )
         return [c for c in choices if self._fixed.isdisjoint([POLICY] if c.policy else c.flags)]

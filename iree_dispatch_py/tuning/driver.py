@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from iree_dispatch_py.compiler.compilation import Receiver, to_standard_error
-from iree_dispatch_py.compiler.driver import STOCK_POLICY, creates_dispatches
+from iree_dispatch_py.compiler.driver import STOCK_POLICY, creates_dispatches, files_read
 from iree_dispatch_py.compiler.flags import Flags, expand_response_files, split_arguments
 from iree_dispatch_py.compiler.pass_list import check_flags
 from iree_dispatch_py.compiler.plan_settings import stamped, with_plan_flags
@@ -19,6 +20,7 @@ from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
 from iree_dispatch_py.compiler.trial import open_trial
 from iree_dispatch_py.errors import OptionError, needing_extra
 from iree_dispatch_py.fusion.policies.registry import POLICIES
+from iree_dispatch_py.paths import refuse_overwriting
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.tuning.before_and_after import timed, with_baseline
 from iree_dispatch_py.tuning.candidates import Candidate
@@ -49,6 +51,8 @@ def tune(
     """
     deadline = time.monotonic() + budget
     parsed = _checked_flags(flags, is_remote=executor is not None)
+    run = run or RunOptions()
+    refuse_overwriting(parsed.outputs, files_read(model, parsed, run))
     if not 0 < budget < math.inf:
         raise OptionError(f"the budget must be finite and above 0, not {budget}")
     if policy is not None and policy not in POLICIES:
@@ -75,9 +79,9 @@ def tune(
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     baseline = Candidate(policy or STOCK_POLICY)
     with ExitStack() as stack:
-        trial = stack.enter_context(open_trial(model, parsed, run or RunOptions(), diagnostics))
+        trial = stack.enter_context(open_trial(model, parsed, run, diagnostics))
         home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
-        stored = stack.enter_context(Cache(home, setting_of(trial, baseline)))
+        stored = stack.enter_context(Cache(home, setting_of(trial, baseline, run.expected)))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
         machine = IreeMachine(trial, baseline, stored, folder, executor, show)
         lab = Lab(machine, stored, baseline, deadline, show)
@@ -87,9 +91,8 @@ def tune(
         verdict = decide(search, lab)
 
         winner = verdict.winner.candidate
-        for each in (baseline, search.best.candidate):
-            if machine.has_module(each):
-                stored.keep_module(each, machine.path(each))
+        if parsed.parameter_export and machine.weights(winner).exists():
+            shutil.move(machine.weights(winner), parsed.parameter_export[1])
         before = timed(lab.built[baseline].report, verdict.samples[0])
         after = timed(lab.built[winner].report, verdict.samples[1])
         diagnostics(f"remark: {lab.built[winner].agreement}\n")
@@ -116,4 +119,4 @@ def _checked_flags(flags: Iterable[str], *, is_remote: bool) -> Flags:
         if is_remote and parsed.value(name) == "host":
             raise OptionError(f"--{name}=host would mean each worker's own CPU; name this one's")
     check_flags(parsed)
-    return parsed
+    return parsed.keeping_f64()

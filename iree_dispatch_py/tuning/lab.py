@@ -123,13 +123,14 @@ class Lab:
         return [sample for sample, _ in record]
 
     def need_modules(self, candidates: Sequence[Candidate], *, in_any_case: bool = False) -> None:
-        """The cache holds few modules, so an earlier run's candidate may need a second build."""
+        """The cache holds no module, so an earlier run's candidate needs a second build."""
         if missing := [each for each in candidates if not self.machine.has_module(each)]:
             self.progress("building again what an earlier run timed")
             if in_any_case:
-                self.machine.build(missing, frozenset(), math.inf)
-            elif len(self._build(missing, frozenset())) < len(missing):
+                outcomes = self.machine.build(missing, frozenset(), math.inf)
+            elif len(outcomes := self._build(missing, frozenset())) < len(missing):
                 raise OutOfTime
+            self.built |= {c: each for c, each in outcomes.items() if isinstance(each, Built)}
 
     def _build(
         self, candidates: list[Candidate], known: frozenset[str]

@@ -11,13 +11,11 @@ from pathlib import Path
 
 import loky
 
-from iree_dispatch_py.compiler.driver import STOCK_POLICY
 from iree_dispatch_py.compiler.source import STDIN
-from iree_dispatch_py.compiler.stock import target_flags
 from iree_dispatch_py.compiler.trial import Trial
 from iree_dispatch_py.errors import CheckError, CompileError, DispatchError, RunError
 from iree_dispatch_py.runtime import execution
-from iree_dispatch_py.runtime.elements import Array
+from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.tuning.building import Job, build
 from iree_dispatch_py.tuning.cache import Cache
 from iree_dispatch_py.tuning.candidates import Built, Candidate, Failed, Outcome, Sample
@@ -50,6 +48,8 @@ class IreeMachine:
         self._executor = executor
         self._tick = tick
         self._modules: dict[Candidate, Path] = {}
+        self._passed: set[Candidate] = set()
+        """Those that this run has built and checked."""
         self._call_seconds: dict[Candidate, float] = {}
 
     def now(self) -> float:
@@ -89,13 +89,18 @@ class IreeMachine:
     def path(self, candidate: Candidate) -> Path:
         return self._modules.setdefault(candidate, self._folder / f"{len(self._modules)}.vmfb")
 
+    def weights(self, candidate: Candidate) -> Path:
+        """The parameters that its build has exported, if any."""
+        return self.path(candidate).with_suffix(".irpa")
+
     def has_module(self, candidate: Candidate) -> bool:
-        path = self.path(candidate)
-        return path.exists() or self._cache.fetch_module(candidate, path)
+        return candidate in self._passed
 
     def keep_only(self, candidates: Collection[Candidate]) -> None:
-        for each in self._modules.keys() - set(candidates):
-            self._modules[each].unlink(missing_ok=True)
+        self._passed.intersection_update(candidates)
+        for each in self._modules.keys() - self._passed:
+            self.path(each).unlink(missing_ok=True)
+            self.weights(each).unlink(missing_ok=True)
 
     def sample(self, candidate: Candidate, *, by_kernel: bool, warm_up: bool = True) -> Sample:
         """The quickest of a few repetitions: the first warms up, and noise only adds time."""
@@ -103,7 +108,7 @@ class IreeMachine:
         try:
             times, profile = execution.sample(
                 self.path(candidate),
-                self._trial_of(candidate).call,
+                self._call_of(candidate),
                 repetitions,
                 _SECONDS_PER_REPETITION,
                 by_kernel=by_kernel,
@@ -137,18 +142,18 @@ class IreeMachine:
         return Job(name, self._trial.flags, candidate, known, limit if limit < math.inf else None)
 
     def _receive(
-        self, candidate: Candidate, future: Future[tuple[Outcome, bytes]], seconds: float
+        self, candidate: Candidate, future: Future[tuple[Outcome, bytes, bytes]], seconds: float
     ) -> Outcome:
         try:
-            outcome, module = future.result()
+            outcome, module, weights = future.result()
         except Exception as error:  # Each executor has its own for a worker that has died.
             if candidate == self._baseline and isinstance(error, DispatchError):
                 raise
-            outcome, module = Failed(f"the build did not end: {error!r}", lasting=False), b""
+            outcome = Failed(f"the build did not end: {error!r}", lasting=False)
         if isinstance(outcome, Built):
-            draft = self._folder / "draft"  # Ctrl-C must not leave half a module.
-            draft.write_bytes(module)
-            draft.replace(self.path(candidate))
+            self.path(candidate).write_bytes(module)
+            if weights:
+                self.weights(candidate).write_bytes(weights)
         if candidate == self._baseline:
             if isinstance(outcome, Failed):
                 raise CompileError(outcome.message)
@@ -158,9 +163,9 @@ class IreeMachine:
     def _checked(self, candidate: Candidate, outcome: Outcome) -> Outcome:
         if not isinstance(outcome, Built):
             return outcome
-        expected, start = self._expected(), self.now()
+        _, start = self._trial.expected, self.now()
         try:
-            agreement = self._trial_of(candidate).check(self.path(candidate), expected)
+            agreement = self._trial.check(self.path(candidate), self._call_of(candidate))
         except (CheckError, RunError) as error:
             if candidate == self._baseline:
                 raise
@@ -168,27 +173,15 @@ class IreeMachine:
             return Failed(error.message)
         if candidate == self._baseline:
             self._cache.put("run", self.now() - start)
+        self._passed.add(candidate)
         return replace(outcome, agreement=agreement)
 
-    def _expected(self) -> list[Array]:
-        """With no flags but the target's, the baseline is stock IREE's default build."""
-        if (expected := self._cache.get("expected")) is None:
-            trial, baseline = self._trial, self._baseline
-            is_stock = baseline.policy == STOCK_POLICY and trial.flags == target_flags(trial.flags)
-            if is_stock and self.has_module(baseline):
-                expected = execution.run(self.path(baseline), trial.call)
-            else:
-                with trial.expecting() as results:
-                    expected = results()
-            self._cache.put("expected", expected)
-        return list(expected)
-
-    def _trial_of(self, candidate: Candidate) -> Trial:
-        trial = self._trial
+    def _call_of(self, candidate: Candidate) -> Call:
+        weights = self.weights(candidate)
+        call = self._trial.call_of(weights) if weights.exists() else self._trial.call
         if candidate == self._baseline:
-            return trial
-        timeout = min(trial.call.timeout or math.inf, 3 * self._limit("run"))
-        return replace(trial, call=replace(trial.call, timeout=timeout))
+            return call
+        return replace(call, timeout=min(call.timeout or math.inf, 3 * self._limit("run")))
 
     def _limit(self, activity: str) -> float:
         seconds: float = self._cache.get(activity) or math.inf

@@ -40,6 +40,9 @@ def decide(search: Search, lab: Lab) -> Verdict:
     best, machine = search.best, lab.machine
     pair = list(dict.fromkeys([lab.baseline, best.candidate]))
     lab.need_modules(pair, in_any_case=True)
+    if not machine.has_module(best.candidate):
+        search.diagnostics("remark: an earlier run's winner now fails its build or its check\n")
+        pair = [lab.baseline]
     rounds = _final_race(pair, lab, lab.deadline + _OVERTIME * search.budget)
     # Timing each kernel slows a call, and more so one with many kernels.
     samples = [

@@ -1,14 +1,17 @@
 """Output files that change only if the command succeeds, and the status line."""
 
+import argparse
 import errno
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from iree_dispatch_py.cli.common.process import signals_as_exceptions
+from iree_dispatch_py.errors import printable
+from iree_dispatch_py.paths import Output, is_stream, refuse_overwriting
 
 
 @contextmanager
@@ -17,7 +20,7 @@ def open_output(path: str) -> Iterator[BinaryIO]:
     if path in ("-", "/dev/stdout"):
         with _standard_output() as file:
             yield file
-    elif _is_stream(path):
+    elif is_stream(path):
         with open(path, "ab") as file:
             yield file
     else:
@@ -36,9 +39,13 @@ def _standard_output() -> Iterator[BinaryIO]:
         file.detach()
 
 
-def _is_stream(path: str) -> bool:
-    names_descriptor = path.startswith(("/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
-    return names_descriptor or (os.path.exists(path) and not os.path.isfile(path))
+def require_own_files(
+    args: argparse.Namespace, outputs: Sequence[Output], inputs: Sequence[str]
+) -> None:
+    """Adds the files that all commands have flags for. A plan may be saved over itself."""
+    outputs = [*outputs, *(("--report", path) for path in args.report)]
+    refuse_overwriting(outputs, [getattr(args, "plan", None) or ""])
+    refuse_overwriting([*outputs, ("--save-plan", args.save_plan)], [*inputs, args.policy or ""])
 
 
 @contextmanager
@@ -71,12 +78,12 @@ class StatusLine:
 
     def show(self, text: str) -> None:
         if sys.stderr.isatty():
-            print(_ERASE + text, end="", file=sys.stderr, flush=True)
+            print(_ERASE + printable(text), end="", file=sys.stderr, flush=True)
 
     def write(self, text: str) -> None:
         """Writes text that stays."""
         self.show("")
-        sys.stderr.write(text)
+        sys.stderr.write(printable(text))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import NoReturn
 
 from iree_dispatch_py.bindings.locations import error_position
-from iree_dispatch_py.errors import DispatchError, OptionError
+from iree_dispatch_py.errors import DispatchError, OptionError, printable
 
 
 class ReportedError(Exception):
@@ -123,5 +123,5 @@ def _discard_standard_output() -> None:
 
 
 def _fail(place: object, message: str) -> int:
-    print(f"{place}: error: {message}", file=sys.stderr)
+    print(printable(f"{place}: error: {message}"), file=sys.stderr)
     return 1

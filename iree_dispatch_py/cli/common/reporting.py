@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from iree_dispatch_py.cli.common.output import open_output
-from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.errors import OptionError, printable
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def wanted(args: argparse.Namespace) -> bool:
 def deliver(args: argparse.Namespace, report: "Report") -> None:
     if _explains(args):
         focus = {name: getattr(args, f"explain_{name}") for name in _NARROWING}
-        sys.stderr.write(report.to_text(**focus) or _why_nothing(report))
+        sys.stderr.write(report.to_text(**focus) or printable(_why_nothing(report)))
     renderers = dict(zip(_FORMS, (report.to_json, report.to_html, report.to_dot), strict=True))
     for path in args.report:
         with open_output(path) as file:

@@ -15,12 +15,11 @@ KERNELS_SHOWN = 10
 _RUN_FLAGS = {
     "--function": ("NAME", "the entry point, if there are several"),
     "--input": ("VALUE", "the next argument; a shape alone, and any left out, are seeded"),
+    "--expected_output": ("VALUE", "the next result, to check against; as for --input"),
     "--device": ("URI", "where to run; by default the first device of the target's kind"),
     "--parameters": ("[SCOPE=]FILE", "external weights"),
     "--flagfile": ("FILE", "flags of iree-run-module, one on a line"),
 }
-# A flag file that was written for iree-run-module may have these, which we set ourselves.
-_IGNORED = ("--output", "--expected_output")
 
 
 class _InOrder(argparse.Action):
@@ -36,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser, *, always: bool = False) -> N
     if always:
         parser.set_defaults(check=True, profile=True)
     else:
-        add("--check", action="store_true", help="fail unless it agrees with stock IREE's build")
+        add("--check", action="store_true", help="fail unless it agrees with a reference")
         add("--profile", action="store_true", help="time each kernel, and rank by that")
         add("--profile-from", metavar="FILE", help="take the times from a recorded profile")
     add("--check-rtol", metavar="R", type=float, help="relative tolerance; 1e-3 for f32 by default")
@@ -57,18 +56,26 @@ def run_options(args: argparse.Namespace) -> RunOptions:
         raise OptionError("--check-rtol and --check-atol need --check")
     if args.run_flags and not (args.check or args.profile):
         raise OptionError(f"{args.run_flags[0][0]} needs --check or --profile")
-    function, inputs, others = None, [], []
+    function, inputs, expected, others = None, [], [], []
     for flag, value in _expanded(args.run_flags):
         if flag == "--function":
             function = value
         elif flag == "--input":
             inputs.append(value)
-        elif flag not in _IGNORED and not (flag == "--module" and value.endswith(".vmfb")):
+        elif flag == "--expected_output":
+            if not args.check:
+                raise OptionError("--expected_output needs --check")
+            expected.append(value)
+        elif flag == "--flagfile":
+            args.files_read.append(value)
+        # We choose the module and where its results go.
+        elif flag != "--output" and not (flag == "--module" and value.endswith(".vmfb")):
             others.append(f"{flag}={value}" if value else flag)
     timeout = RunOptions.timeout if args.run_timeout is None else args.run_timeout
     return RunOptions(
         function=function,
         inputs=inputs,
+        expected=expected,
         flags=others,
         rtol=args.check_rtol,
         atol=args.check_atol,
@@ -80,12 +87,12 @@ def _expanded(
     flags: Sequence[tuple[str, str]], within: tuple[Path, ...] = ()
 ) -> Iterator[tuple[str, str]]:
     for flag, value in flags:
+        yield flag, value
         if flag != "--flagfile":
-            yield flag, value
-        elif (path := Path(value).resolve()) in within:
+            continue
+        if (path := Path(value).resolve()) in within:
             raise OptionError(f"the flag file '{value}' includes itself")
-        else:
-            yield from _expanded(list(_read_flag_file(value)), (*within, path))
+        yield from _expanded(list(_read_flag_file(value)), (*within, path))
 
 
 def _read_flag_file(path: str) -> Iterator[tuple[str, str]]:

@@ -15,7 +15,7 @@ from iree_dispatch_py.bindings import Bindings, Operation, load_bindings
 from iree_dispatch_py.bindings.context import describe_bindings, load_lean_bindings, new_context
 from iree_dispatch_py.bindings.printing import can_elide_resources
 from iree_dispatch_py.cli.common import reporting
-from iree_dispatch_py.cli.common.output import open_output
+from iree_dispatch_py.cli.common.output import open_output, require_own_files
 from iree_dispatch_py.cli.common.policy_flag import chosen_policy, runs_user_code
 from iree_dispatch_py.cli.common.process import ReportedError, exit_code_of
 from iree_dispatch_py.cli.input.source import SEPARATOR, read_source
@@ -77,6 +77,8 @@ def _run(args: argparse.Namespace, timer: Timer, *, is_lean: bool) -> None:
         from iree_dispatch_py.passes.report_gathering import Findings
 
         findings = Findings(args.assume_size)
+    require_own_files(args, [("-o", args.output)], args.files_read)
+    require_own_files(args, [], [args.input])  # Only -o may edit in place.
     plans: list[Plan] = []
     has_plan = args.plan is not None or args.save_plan is not None
     if has_plan and args.split_input_file:

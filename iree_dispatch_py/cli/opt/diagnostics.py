@@ -8,6 +8,7 @@ from iree_dispatch_py.bindings.diagnostics import Diagnostic
 from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.bindings.parsing import UNNAMED
 from iree_dispatch_py.cli.input.source import Source, is_bytecode
+from iree_dispatch_py.errors import printable
 
 _WIDTH = 240  # Of the excerpt from a longer line, which may hold megabytes of weights.
 _VISIBLE = dict.fromkeys((*range(32), 127), "?") | {ord("\t"): " "}
@@ -23,7 +24,8 @@ class DiagnosticPrinter:
         if position and position.file in (self._source.name, UNNAMED):
             place = str(position._replace(file=self._source.name))
             excerpt = self._excerpt(position)
-        print(f"{place}: {diagnostic.severity}: {diagnostic.message}{excerpt}", file=sys.stderr)
+        text = f"{place}: {diagnostic.severity}: {diagnostic.message}{excerpt}"
+        print(printable(text), file=sys.stderr)
         for note in diagnostic.notes:
             self.print(note)
 

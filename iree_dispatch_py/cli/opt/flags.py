@@ -117,7 +117,9 @@ def count(text: str) -> int:
 
 def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> argparse.Namespace:
     """Every flag that `parser` does not know is a pass, and goes to `passes` in order."""
-    words, args = respell(parser, _expand_response_files(argv))
+    read: list[str] = []
+    words, args = respell(parser, _expand_response_files(argv, read))
+    args.files_read = read
     args.flag_names, args.passes = list(flags_of(parser)), []
     flagged, positional = split_at_dashes(words)
     known = []
@@ -134,7 +136,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
     return args
 
 
-def _expand_response_files(argv: Sequence[str]) -> Sequence[str]:
+def _expand_response_files(argv: Sequence[str], read: list[str]) -> Sequence[str]:
     if not any(word.startswith("@") for word in argv):
         return argv
     from iree_dispatch_py.compiler.flags import expand_response_files
@@ -144,7 +146,9 @@ def _expand_response_files(argv: Sequence[str]) -> Sequence[str]:
         expanded
         for before, word in pairwise(["", *argv])
         for expanded in (
-            [word] if before.endswith("-explain-function") else expand_response_files([word])
+            [word]
+            if before.endswith("-explain-function")
+            else expand_response_files([word], read=read)
         )
     ]
 

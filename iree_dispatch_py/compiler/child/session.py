@@ -4,6 +4,7 @@
 itself. IREE prints its diagnostics, and a failure ends the process with the code 1.
 """
 
+import codecs
 import ctypes
 import mmap
 import os
@@ -209,6 +210,7 @@ def _standard_input() -> mmap.mmap | bytearray:
     while chunk := os.read(0, 1 << 20):
         content += chunk
     if not content.startswith(BYTECODE_MAGIC):
+        del content[: 3 * content.startswith(codecs.BOM_UTF8)]
         content.append(0)
         return content
     return _aligned(content)
