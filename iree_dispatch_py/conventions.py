@@ -40,8 +40,6 @@ class Conventions:
     # Cloning.
     clones_to_fixed_point: bool
     """Cloning into a region repeats until nothing more is copied."""
-    clones_into_updated_tensors: bool
-    """What computes a tensor that a region updates in place may be copied into that region."""
     erases_dead_chains: bool
     """Dead ops are erased last first. Otherwise what only dead ops use survives, and is wrapped."""
     wraps_after_cloning: tuple[str, ...]
@@ -62,7 +60,6 @@ IREE_3_1 = Conventions(
     counts_workloads=True,
     cleans_up=False,
     clones_to_fixed_point=False,
-    clones_into_updated_tensors=True,
     erases_dead_chains=False,
     wraps_after_cloning=("linalg.generic",),
     has_aggressive_cloning=False,
@@ -80,7 +77,6 @@ IREE_3_14 = Conventions(
     counts_workloads=False,
     cleans_up=True,
     clones_to_fixed_point=True,
-    clones_into_updated_tensors=False,
     erases_dead_chains=True,
     wraps_after_cloning=("linalg.generic", "iree_linalg_ext.gather"),
     has_aggressive_cloning=True,

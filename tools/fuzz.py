@@ -8,6 +8,7 @@ policy `classic`, and 3.14.0 `iree-3.14`. Each case ends as one of:
   same-groups     as equivalent, but some index is computed another way
   differs         anything else
   known           differs only by 3.1.0's rule for a strided conv_2d_nhwc_hwcf
+  hazard          differs only by a hazard that we refuse, or by a safeguard's fence
   reference: ...  IREE crashed or its output is unsound, so there is nothing to compare with
 
 `ours: ...` is counted besides, and always fails. Failing cases are saved with a diff.

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from typing import IO, Self
 
 from iree_dispatch_py.bindings import Location
@@ -21,18 +22,40 @@ from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.fusion.partition import Partition
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.tags import FUSED, ROOT
+from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.passes.base import Listener, Pass
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions
 from iree_dispatch_py.plans.departures import joined
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.model import FunctionReport
+from iree_dispatch_py.rewrites import safeguards
 
 Receiver = Callable[[str], None]
+
+_MULTI_USE_FUSION = "iree-dispatch-creation-fuse-multi-use-elementwise-producer"
 
 
 def to_standard_error(text: str) -> None:
     sys.stderr.write(text)
+
+
+def optimize_globally(worker: Worker, flags: Flags) -> None:
+    """Takes the module from the phase that it is in through `global-optimization`."""
+    start = flags.value("compile-from") or "start"
+    if start not in ("preprocessing", "global-optimization"):
+        worker.call("run_phases", start, "preprocessing")
+    if start != "global-optimization":
+        with _fenced(worker, safeguards.hide_constant_hazards):
+            worker.call("run_phases", "preprocessing", "global-optimization")
+
+
+@contextmanager
+def _fenced(worker: Worker, safeguard: Callable[[Graph], bool]) -> Iterator[None]:
+    has_fences = worker.call("rewrite", safeguard)
+    yield
+    if has_fences:
+        worker.call("remove_fences")
 
 
 class Compilation:
@@ -177,13 +200,16 @@ class Compilation:
 
         # Inlining changes locations, so the input's dispatches cannot be told by those.
         has_own_dispatches = bool(worker.call("fingerprints"))
-        if (start := self.flags.value("compile-from") or "start") != "global-optimization":
-            worker.call("run_phases", start, "global-optimization")
+        optimize_globally(worker, self.flags)
         credit(None if has_own_dispatches else "preprocessing")
         pending: list[Step] = []
-        for step in steps:
+        for step, following in zip_longest(steps, steps[1:]):
             pending.append(step)
-            if "-form-" in step.name or step is steps[-1]:
+            if step.name == _MULTI_USE_FUSION:
+                with _fenced(worker, safeguards.hide_partial_reads):
+                    worker.call("run_passes", pipeline_text(pending))
+                pending = []
+            elif "-form-" in step.name or following is None or following.name == _MULTI_USE_FUSION:
                 worker.call("run_passes", pipeline_text(pending))
                 credit(step.name)
                 pending = []

@@ -26,7 +26,7 @@ _OPTION_OF_CLONE_PASS = {"aggressive": "aggressive_fusion"}
 
 def steered_policy(policy: str | Policy, flags: Flags, steps: Sequence[Step] = ()) -> Policy:
     """`policy`, adjusted by the flags that are no option of IREE's passes, but read inside them."""
-    policy = resolve_policy(policy).with_options(is_strict=True)
+    policy = resolve_policy(policy)
     overrides = {}
     for name, option in declared_options(type(policy)).items():
         if (
@@ -38,10 +38,6 @@ def steered_policy(policy: str | Policy, flags: Flags, steps: Sequence[Step] = (
                 overrides[name] = (parse_boolean if option.type is bool else parse_integer)(text)
             except ValueError:
                 raise OptionError(f"--{option.flag} cannot be '{text}'") from None
-    if policy.conventions.clones_into_updated_tensors:
-        # IREE 3.14's back end gets a scatter wrong whose init is filled in the same kernel.
-        conventions = replace(policy.conventions, clones_into_updated_tensors=False)
-        policy = policy.with_options(conventions=conventions)
     # Several flags turn data tiling on, so the pipeline is asked.
     if hasattr(policy, "data_tiling") and any("data-tiling" in step.name for step in steps):
         overrides["data_tiling"] = True

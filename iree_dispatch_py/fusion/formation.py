@@ -73,8 +73,7 @@ def partition_function(
             node = graph.nodes[serial]
             if (group := partition.group_of.get(node)) and node is not group.root:
                 partition.leave_out(node, decision)
-        doubtful = () if policy.is_irees_own else partition.groups
-        if conflicts := [each for group in doubtful for each in forbid_group(group.members)]:
+        if conflicts := [c for group in partition.groups for c in forbid_group(group.members)]:
             constraints.keep_apart(conflicts)
             continue
         specs = partition.region_specs()

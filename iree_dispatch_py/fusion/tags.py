@@ -1,6 +1,5 @@
 """The attributes that carry groups from deciding to wrapping."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -86,12 +85,7 @@ def _region_spec(number: int, root: Node | None, members: list[Node]) -> RegionS
     if fault := forbid_region(RegionSpec(root, members)):
         member, refusal = fault
         why = f"{refusal.reason} [{refusal.rule}]"
-        if refusal.rule not in ("crossed-loops", "repeated-reduction"):
-            raise TagError(f"cannot wrap group {number}: {why}", member.location)
-        # The tag pass can write such a group itself, as IREE forms it.
-        warnings.warn(
-            f"a back end may compute wrong numbers for group {number}: {why}", stacklevel=1
-        )
+        raise TagError(f"cannot wrap group {number}: {why}", member.location)
     if all(member.attribute(ORDER) is not None for member in members):
         members.sort(key=lambda member: _number(member, ORDER, member.attribute(ORDER)))
     return RegionSpec(root, topological_order(members))

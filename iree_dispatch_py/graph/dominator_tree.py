@@ -4,15 +4,24 @@ from iree_dispatch_py.graph.model import Block
 from iree_dispatch_py.graph.orders import postorder
 
 
-def number_blocks(blocks: list[Block]) -> None:
-    """Sets each block's `subtree`, from the successors of the terminators."""
+def _successors(blocks: list[Block]) -> dict[Block, list[Block]]:
     block_of = {block.handle: block for block in blocks}
-    successors = {
+    return {
         block: [block_of[s] for s in block.last.op.successors]
         if block.last is not block.end
         else []
         for block in blocks
     }
+
+
+def is_in_a_cycle(block: Block) -> bool:
+    successors = _successors(block.region)
+    return block in postorder(successors[block], successors.__getitem__)
+
+
+def number_blocks(blocks: list[Block]) -> None:
+    """Sets each block's `subtree`, from the successors of the terminators."""
+    successors = _successors(blocks)
     order = list(postorder(blocks[:1], successors.__getitem__))[::-1]
     parents = _immediate_dominators(order, successors)
     sizes = [1] * len(order)

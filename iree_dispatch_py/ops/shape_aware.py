@@ -67,7 +67,7 @@ _TIED_IN_ORDER = frozenset(
     }
 )
 _CALLS = ("flow.call", "util.call")
-_LAUNCHES = ("flow.dispatch", "flow.dispatch.workgroups", "hal.dispatch.extern")
+LAUNCHES = ("flow.dispatch", "flow.dispatch.workgroups", "hal.dispatch.extern")
 
 
 def carried_sizes(result: Value) -> list[Value] | None:
@@ -124,7 +124,7 @@ def _storage_of(result: Value, node: Node, conventions: Conventions) -> Value | 
         # One type can stand for two shapes, so the tie only tells when the sizes are the same.
         source_sizes = operand_values(node, 1, len(node.operand(0).type.dynamic_dims))
         return node.operand(0) if source_sizes == carried_sizes(result) else None
-    if (name in _CALLS or name in _LAUNCHES) and (ties := node.attribute("tied_operands")):
+    if (name in _CALLS or name in LAUNCHES) and (ties := node.attribute("tied_operands")):
         return _tied_argument(result, node, ties[result.index].value)
     return None
 
@@ -134,7 +134,7 @@ def _tied_argument(result: Value, call: Node, index: int) -> Value | None:
         return None
     if call.name == "util.call":
         return call.operand(index)
-    segment = 1 if call.name in _LAUNCHES else 0
+    segment = 1 if call.name in LAUNCHES else 0
     *earlier, argument = operand_values(call, segment_start(call, segment), index + 1)
     start = segment_start(call, segment + 1) + _dynamic_sizes(earlier)
     sizes = operand_values(call, start, len(argument.type.dynamic_dims))

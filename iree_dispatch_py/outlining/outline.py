@@ -12,6 +12,7 @@ from iree_dispatch_py.outlining.calls import Call, replace_by_calls
 from iree_dispatch_py.outlining.kernel import build_kernel, identity
 from iree_dispatch_py.outlining.kernel_names import summarize
 from iree_dispatch_py.outlining.sites import REFUSAL, Site, find_sites
+from iree_dispatch_py.rewrites.fences import remove_fences
 
 
 def outline_regions(roots: Sequence[Operation]) -> None:
@@ -23,6 +24,8 @@ def outline_regions(roots: Sequence[Operation]) -> None:
         for library in libraries.values():
             library.install()
         replace_by_calls(calls)
+    for root in roots:
+        remove_fences(root)  # They are IREE's ops, against IREE's faults.
 
 
 def kernel_names(sites: Sequence[Site], cache: ContextCache) -> list[str]:

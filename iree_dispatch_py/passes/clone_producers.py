@@ -94,7 +94,6 @@ def _wrap_leftovers(graph: Graph, policy: Policy, tags: Mapping[Node, bool]) -> 
 
 
 def _clone_into_regions(graph: Graph, policy: Policy, tags: Mapping[Node, bool]) -> None:
-    hazardous = None if policy.is_irees_own and not tags else hazardous_copies
     with running(policy):
         for region in [node for node in walk(graph.body) if node.name == REGION]:
 
@@ -102,7 +101,7 @@ def _clone_into_regions(graph: Graph, policy: Policy, tags: Mapping[Node, bool])
                 is_wanted = tags[node] if node in tags else policy.is_clonable(node)
                 return is_wanted and may_copy_into(region, node)
 
-            clone_into(region, may_clone, hazardous, policy.conventions)
+            clone_into(region, may_clone, hazardous_copies, policy.conventions)
 
 
 def _erase_if_dead(node: Node) -> bool:

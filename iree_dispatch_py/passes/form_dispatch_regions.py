@@ -1,6 +1,6 @@
 """IREE's FormDispatchRegions: whole, as its two halves, and as a dry run for reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, make_dataclass
 from functools import cached_property
@@ -18,7 +18,10 @@ from iree_dispatch_py.fusion.formation import (
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import FORM_OPTIONS, resolve_policy
 from iree_dispatch_py.fusion.tags import remove_tags, write_tags
+from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.passes.base import Listener, Pass, option
+from iree_dispatch_py.rewrites import safeguards
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +115,7 @@ class FormDispatchRegions(DecidingPass):
         self, cache: ContextCache, functions: Sequence[Operation], listener: Listener
     ) -> None:
         for outcome in self.decide(cache, functions, listener):
-            write_regions(outcome.wrapped, self.chosen_policy, outcome.mark)
+            _write(outcome.wrapped, self.chosen_policy, outcome.mark)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +144,7 @@ class WrapFusionGroups(PolicyPass):
         self, cache: ContextCache, functions: Sequence[Operation], listener: Listener
     ) -> None:
         for graph in [wrap_tagged(function, self.chosen_policy, cache) for function in functions]:
-            write_regions(graph, self.chosen_policy)
+            _write(graph, self.chosen_policy)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,3 +160,14 @@ class DecideOnly(DecidingPass):
         self, cache: ContextCache, functions: Sequence[Operation], listener: Listener
     ) -> None:
         self.decide(cache, functions, listener)
+
+
+def _write(wrapped: Graph, policy: Policy, mark: Callable[[], None] = lambda: None) -> None:
+    inlined_bytes = policy.inline_constants_max_byte_length % 2**64
+    # Writing makes the graph stale, and few functions are worth reading again.
+    needs_fences = safeguards.has_unsafe_updates(wrapped, inlined_bytes)
+    write_regions(wrapped, policy, mark)
+    if needs_fences:
+        safeguards.fence_unsafe_updates(
+            read_function(wrapped.function, wrapped.cache), inlined_bytes
+        )

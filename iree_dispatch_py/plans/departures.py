@@ -32,9 +32,9 @@ def plan_for(policy: Policy, outcomes: Sequence[Outcome]) -> Plan:
     if (followed := plan_of(policy)) is not None:
         return replace(followed, options={**followed.options, **options})
     name = policy_name(built_in)
-    if policy == built_in and policy.is_strict:
+    if policy == built_in:
         return Plan(policy=name, options=options)
-    entries = _Departures(policy, built_in.with_options(is_strict=True), outcomes).entries()
+    entries = _Departures(policy, built_in, outcomes).entries()
     comment = "" if policy == built_in else f"Saved under the policy {policy_name(policy)}."
     return Plan(policy=name, options=options, entries=entries, comment=comment)
 

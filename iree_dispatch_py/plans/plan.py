@@ -75,7 +75,7 @@ def following(plan: "Plan | str | os.PathLike[str]", given: str | Policy | None 
     defaults = {name.replace("_", "-"): getattr(type(policy), name) for name in _names(policy)}
     _check_options(plan, {k: v for k, v in options_of(policy).items() if v != defaults[k]})
     options = {name.replace("-", "_"): value for name, value in plan.options.items()}
-    return policy.with_options(**options, followed_plan=plan, is_strict=True)
+    return policy.with_options(**options, followed_plan=plan)
 
 
 def plan_of(policy: Policy) -> Plan | None:

@@ -20,30 +20,37 @@ from iree_dispatch_py.ops.description import describe
 _HOLD_NO_DATA = (*REASSOCIATIVE_RESHAPES, "tensor.empty", "tensor.extract_slice")
 
 
+Hazardous = Callable[[list[Node], list[Node]], set[Node]]
+"""Takes a region's ops and the would-be copies, and says which of those to leave out."""
+
+
 def clone_into(
     region: Node,
     is_clonable: Callable[[Node], bool],
-    hazardous: Callable[[list[Node], list[Node]], set[Node]] | None,
+    hazardous: Hazardous,
     conventions: Conventions,
 ) -> None:
-    """`hazardous` takes the region's ops and the would-be copies, and says which to leave out."""
     barred: set[Node] = set()
-    while clonable := _find_clonable(
-        region, lambda node: node not in barred and is_clonable(node), conventions
-    ):
-        if hazardous and (more := hazardous(list(region.regions[0][0]), clonable)):
-            barred.update(more)
-            continue
-        _copy_into(region, topological_order(clonable))
+    while copies := safe_copies(region, is_clonable, hazardous, barred):
+        _copy_into(region, topological_order(copies))
         if not conventions.clones_to_fixed_point:
             return
 
 
-def _find_clonable(
-    region: Node, is_clonable: Callable[[Node], bool], conventions: Conventions
+def safe_copies(
+    region: Node, is_clonable: Callable[[Node], bool], hazardous: Hazardous, barred: set[Node]
 ) -> list[Node]:
+    """One round of copies. Those that it leaves out as hazardous are added to `barred`."""
+    while copies := _find_clonable(region, lambda node: node not in barred and is_clonable(node)):
+        if not (more := hazardous(list(region.regions[0][0]), copies)):
+            break
+        barred.update(more)
+    return copies
+
+
+def _find_clonable(region: Node, is_clonable: Callable[[Node], bool]) -> list[Node]:
     pending = list(dict.fromkeys(use.value for use in captured_by_first_region(region)))
-    seen = _kept_outside(region, is_clonable, conventions)
+    seen = _kept_outside(region, is_clonable)
     found: dict[Node, None] = {}
     while pending:
         value = pending.pop()
@@ -56,9 +63,7 @@ def _find_clonable(
     return list(found)
 
 
-def _kept_outside(
-    region: Node, is_clonable: Callable[[Node], bool], conventions: Conventions
-) -> set[Value]:
+def _kept_outside(region: Node, is_clonable: Callable[[Node], bool]) -> set[Value]:
     """The region's own sizes, and the tensors that it updates in place."""
     kept = {use.value for use in region.operands}
     updated: list[Use] = []
@@ -70,15 +75,17 @@ def _kept_outside(
         elif description.fusable:
             inits = description.inits
             updated += (node.operands[i] for i in inits if description.operand_map(i) is None)
-    if updated and not conventions.clones_into_updated_tensors:
+    return kept | _computing(updated, is_clonable) if updated else kept
 
-        def sources(node: Node) -> Iterator[Node]:
-            return filter(is_clonable, producers(inputs(node)))
 
-        for node in postorder(filter(is_clonable, producers(updated)), sources):
-            if node.name not in _HOLD_NO_DATA:
-                kept.update(result for result in node.results if result.type.is_tensor)
-    return kept
+def _computing(updated: list[Use], is_clonable: Callable[[Node], bool]) -> set[Value]:
+    """A scatter's kernel would write only the scattered elements of a tensor that it computed."""
+
+    def sources(node: Node) -> Iterator[Node]:
+        return filter(is_clonable, producers(inputs(node)))
+
+    nodes = postorder(filter(is_clonable, producers(updated)), sources)
+    return {r for n in nodes if n.name not in _HOLD_NO_DATA for r in n.results if r.type.is_tensor}
 
 
 def _copy_into(region: Node, nodes: list[Node]) -> None:

@@ -402,13 +402,6 @@ func.func @no_clone_of_a_fill_that_a_scatter_updates(
 //       TODAY: flow.dispatch.region
 //  TODAY-NEXT: iree_linalg_ext.scatter
 //       TODAY: flow.return
-//     CLASSIC: flow.dispatch.region
-// CLASSIC-NOT: flow.return
-//     CLASSIC: linalg.fill
-// CLASSIC-NOT: flow.return
-//     CLASSIC: iree_linalg_ext.scatter
-//     CLASSIC: flow.return
-// CLASSIC-NOT: flow.dispatch
 
 // IREE: @never_clone_scatter_outs_fill_through_slice
 func.func @no_clone_of_that_fill_behind_a_slice(
@@ -433,17 +426,6 @@ func.func @no_clone_of_that_fill_behind_a_slice(
 //  TODAY-NEXT: tensor.extract_slice
 //  TODAY-NEXT: iree_linalg_ext.scatter
 //       TODAY: flow.return
-// CLASSIC-NOT: flow.dispatch
-//     CLASSIC: linalg.fill
-//     CLASSIC: flow.dispatch.region
-// CLASSIC-NOT: flow.return
-//     CLASSIC: linalg.fill
-// CLASSIC-NOT: flow.return
-//     CLASSIC: tensor.extract_slice
-// CLASSIC-NOT: flow.return
-//     CLASSIC: iree_linalg_ext.scatter
-//     CLASSIC: flow.return
-// CLASSIC-NOT: flow.dispatch
 
 // IREE: @never_clone_scatter_outs_tensor_constant
 func.func @no_clone_of_a_constant_that_a_scatter_updates(%a: !mat, %indices: !indices) -> !table {
@@ -465,13 +447,6 @@ func.func @no_clone_of_a_constant_that_a_scatter_updates(%a: !mat, %indices: !in
 //       TODAY: flow.dispatch.region
 //  TODAY-NEXT: iree_linalg_ext.scatter
 //       TODAY: flow.return
-//     CLASSIC: flow.dispatch.region
-// CLASSIC-NOT: flow.return
-//     CLASSIC: arith.constant dense
-// CLASSIC-NOT: flow.return
-//     CLASSIC: iree_linalg_ext.scatter
-//     CLASSIC: flow.return
-// CLASSIC-NOT: flow.dispatch
 
 // IREE: @unset_encoding_elementwise_fusion
 func.func @unset_encoding(%encoded: !encoded, %b: !mat, %out: !mat) -> !mat {
@@ -709,13 +684,6 @@ func.func @extension_that_a_scatter_updates(
   return %region : tensor<32x8xf32>
 }
 // CHECK-LABEL: @extension_that_a_scatter_updates(
-//     CLASSIC: flow.dispatch.region
-// CLASSIC-NOT: flow.return
-//     CLASSIC: arith.extf
-// CLASSIC-NOT: flow.return
-//     CLASSIC: iree_linalg_ext.scatter
-//     CLASSIC: flow.return
-// CLASSIC-NOT: flow.dispatch
 //       TODAY: flow.dispatch.region
 //   TODAY-NOT: flow.return
 //       TODAY: arith.extf

@@ -12,7 +12,6 @@ from iree_dispatch_py import (
     DispatchPipeline,
     Iree314,
     OutlineDispatchRegions,
-    Plan,
     TagError,
     WrapFusionGroups,
     accept,
@@ -167,6 +166,8 @@ def tagged_as_one_group(rule, names):
         ("overwritten-input", ["linalg.matmul", "tensor.insert_slice"]),
         ("partial-read", ["linalg.matmul", "linalg.generic"]),
         ("shared-buffer", ["linalg.matmul", "tensor.collapse_shape"]),
+        ("crossed-loops", ["linalg.softmax", "linalg.generic"]),
+        ("repeated-reduction", ["linalg.vecmat", "linalg.matvec"]),
     ],
 )
 def test_tags_cannot_force_a_hazard(rule, names):
@@ -174,32 +175,11 @@ def test_tags_cannot_force_a_hazard(rule, names):
         WrapFusionGroups().apply(tagged_as_one_group(rule, names))
 
 
-@pytest.mark.parametrize(
-    ("rule", "names"),
-    [
-        ("crossed-loops", ["linalg.softmax", "linalg.generic"]),
-        ("repeated-reduction", ["linalg.vecmat", "linalg.matvec"]),
-    ],
-)
-def test_tags_for_a_group_that_iree_may_form_get_a_warning(rule, names):
-    module = tagged_as_one_group(rule, names)
-    with pytest.warns(UserWarning, match=rf"wrong numbers for group 0: .*\[{rule}\]"):
-        WrapFusionGroups().apply(module)
-    assert str(module).count(REGION) == 1
-
-
-def test_neither_a_subclass_nor_a_plan_inherits_the_fusions_that_iree_gets_wrong(tmp_path):
-    class Unchanged(Iree314): ...
-
-    def regions(**how):
-        module = parse((ROOT / "examples" / "rules" / "crossed-loops.mlir").read_text())
-        form_dispatch_regions(module, **how)
-        return str(module).count(REGION)
-
-    (tmp_path / "plan.toml").write_text('format = 1\npolicy = "iree-3.14"\n')
-    assert regions(policy=Iree314()) == 1
-    assert regions(policy=Unchanged()) == 2
-    assert regions(plan=Plan.load(tmp_path / "plan.toml")) == 2
+@pytest.mark.parametrize("policy", ["classic", "iree-3.14"])
+def test_the_passes_refuse_a_fusion_that_iree_makes_and_gets_wrong(policy):
+    module = parse((ROOT / "examples" / "rules" / "crossed-loops.mlir").read_text())
+    form_dispatch_regions(module, policy=policy)
+    assert str(module).count(REGION) == 2
 
 
 def test_a_root_is_not_blamed_for_having_made_room_for_another_region():

@@ -76,7 +76,7 @@ func.func @member_that_a_branch_would_hide(%a: !t, %flag: i1) -> !t {
   // expected-error @below {{cannot wrap}}
   %m = linalg.matmul {__fused_op__ = [0]} ins(%a, %a : !t, !t) outs(%a : !t) -> !t
   %n = scf.if %flag -> !t {
-    %k = linalg.matmul {__root_op__ = 0} ins(%m, %a : !t, !t) outs(%a : !t) -> !t
+    %k = linalg.copy {__root_op__ = 0} ins(%m : !t) outs(%a : !t) -> !t
     scf.yield %k : !t
   } else {
     scf.yield %m : !t

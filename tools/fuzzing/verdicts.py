@@ -8,6 +8,7 @@ from fuzzing.cases import Case, Outcome
 from fuzzing.reading import generic_text, parse
 from fuzzing.runners import Runner, run_reference
 from fuzzing.structure import LEVELS, likeness
+from fuzzing.unguarded import unguarded
 from iree_dispatch_py import Classic, CloneProducers, Decision, FormDispatchRegions, Group, Use
 
 
@@ -17,7 +18,7 @@ class Judgement:
     reference: Outcome
     ours: Outcome
     verdict: str
-    """One of `LEVELS`, `known`, or what is wrong with the reference."""
+    """One of `LEVELS`, `known`, `hazard`, or what is wrong with the reference."""
 
     @property
     def findings(self) -> list[str]:
@@ -43,8 +44,11 @@ def _verdict(case: Case, reference: Outcome, ours: Outcome) -> str:
     if not ours.text:
         return "differs"
     level = likeness(reference.text, ours.text)
-    may_trail = level == "differs" and case.policy == "classic" and case.aggressive
-    return "known" if may_trail and _only_trails(case, reference, ours) else level
+    if level in ("identical", "equivalent"):
+        return level
+    if case.policy == "classic" and case.aggressive and _only_trails(case, reference, ours):
+        return "known"
+    return "hazard" if _only_guards(case, reference, ours) else level
 
 
 class _Release310(Classic):
@@ -62,14 +66,25 @@ class _Release310(Classic):
 def _only_trails(case: Case, reference: Outcome, ours: Outcome) -> bool:
     """Whether the reference is `classic` with that rule, and ours is `classic` without it."""
 
-    def follows(outcome: Outcome, policy: Classic) -> bool:
-        module = parse(case.text)
-        FormDispatchRegions(policy=policy, **case.keywords).apply(module)
-        if case.clone:
-            CloneProducers().apply(module)
-        return likeness(outcome.text, generic_text(module)) in ("identical", "equivalent")
+    return _follows(case, reference, _Release310()) and _follows(case, ours, Classic())
 
-    return follows(reference, _Release310()) and follows(ours, Classic())
+
+def _only_guards(case: Case, reference: Outcome, ours: Outcome) -> bool:
+    """Whether the reference is our passes without hazards and safeguards, and ours is with them."""
+    is_classic = case.policy == "classic"
+    with unguarded(as_iree_3_1=is_classic):
+        is_explained = _follows(case, reference, _Release310() if is_classic else case.policy)
+    return is_explained and _follows(case, ours, case.policy)
+
+
+def _follows(case: Case, outcome: Outcome, policy: str | Classic) -> bool:
+    module = parse(case.text)
+    FormDispatchRegions(policy=policy, **case.keywords).apply(module)
+    if case.clone:
+        CloneProducers(policy=case.policy, aggressive=case.clones_aggressively or None).apply(
+            module
+        )
+    return likeness(outcome.text, generic_text(module)) in ("identical", "equivalent")
 
 
 def _lines(outcome: Outcome) -> list[str]:

@@ -11,10 +11,12 @@ import re
 import signal
 import stat
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from iree_dispatch_py.bindings import Operation, load_bindings
+from iree_dispatch_py.bindings.context_cache import ContextCache
 from iree_dispatch_py.bindings.locations import describe_location, source_position
 from iree_dispatch_py.bindings.operations import children, descendants, symbol_name
 from iree_dispatch_py.bindings.package import import_from_iree
@@ -25,11 +27,15 @@ from iree_dispatch_py.compiler.dispatch_ops import (
     Fingerprint,
     dispatches_in,
     fingerprint,
+    host_functions,
     kernel_calls,
     kernel_functions,
     launches,
 )
 from iree_dispatch_py.compiler.flags import DRIVER_FLAGS, Flags
+from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.graph.reader import read_function
+from iree_dispatch_py.rewrites.fences import remove_fences
 
 _EXPORT = "hal.executable.export"
 
@@ -93,6 +99,15 @@ class Session:
         """The place of the first op that has one of these attributes."""
         found = (op for op in descendants(self._module) for name in names if name in op.attributes)
         return next((describe_location(op.location) for op in found), None)
+
+    def rewrite(self, rewrite: Callable[[Graph], bool]) -> bool:
+        """Applies it to each function here, weights and all. Returns whether any has changed."""
+        with ContextCache(self._module.context) as cache:
+            changed = [rewrite(read_function(f, cache)) for f in host_functions(self._module)]
+        return any(changed)
+
+    def remove_fences(self) -> None:
+        remove_fences(self._module)
 
     def run_phases(self, after: str, through: str) -> None:
         self._call("SetCompileFromPhase", after.encode())

@@ -1,7 +1,7 @@
 """The hazards between ops that need not be neighbours. One pass over a group finds them all.
 
-IREE's own heuristics now and then form such a group, which its back end then gets wrong. So a
-policy that is IREE's to the letter is not asked about these: see `Policy.is_irees_own`.
+IREE's own heuristics now and then form such a group, which its back end then gets wrong. There,
+even the policies that follow IREE depart from it.
 """
 
 from collections import defaultdict
@@ -57,7 +57,7 @@ def _overwritten_inputs(members: Collection[Node]) -> Iterator[Conflict]:
     """
     writers: dict[Value, Use] = {}
     for node in members:
-        for use in _overwritten(node):
+        for use in overwritten(node):
             if use.producer not in members and (use.value not in writers or node.name in INSERTS):
                 writers[use.value] = use
     for node in members if writers else ():
@@ -83,7 +83,7 @@ def _returned_inits(members: Collection[Node], edges: list[Use]) -> Iterator[Con
             yield Conflict(use.consumer, use.producer, refusal)
 
 
-def _overwritten(node: Node) -> Iterator[Use]:
+def overwritten(node: Node) -> Iterator[Use]:
     for index in describe(node).inits:
         use = node.operands[index]
         is_blank = use.producer is not None and use.producer.name == "tensor.empty"

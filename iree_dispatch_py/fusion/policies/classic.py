@@ -30,7 +30,6 @@ class Classic(SharedRules):
     """The policy `classic`."""
 
     conventions: ClassVar[Conventions] = IREE_3_1
-    _follows_a_release = True
     _maps_unknown = (ONLINE_ATTENTION, SET_ENCODING, UNSET_ENCODING)
 
     def consumer_rules(self) -> Sequence[Rule]:

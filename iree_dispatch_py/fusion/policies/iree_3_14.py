@@ -62,7 +62,6 @@ class Iree314(SharedRules):
     )
 
     conventions: ClassVar[Conventions] = IREE_3_14
-    _follows_a_release = True
     max_tensors: ClassVar[int] = 16
     """How many tensors a dispatch may read and write: the limit of `operand_limit`."""
 

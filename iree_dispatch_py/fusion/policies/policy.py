@@ -58,8 +58,6 @@ class Policy:
     """Whether `rewrite` runs before the search."""
     followed_plan: ClassVar[Any] = None
     """Set on the policy that a plan starts from. The passes apply it after the search."""
-    is_strict: ClassVar[bool] = False
-    """Set where a module is built or a plan is followed. There, right numbers outrank parity."""
     _keywords: ClassVar[Collection[str]] = ()
 
     def __new__(cls, *arguments: object, **options: object) -> Self:
@@ -135,11 +133,6 @@ class Policy:
     def rewrite(self, graph: Graph) -> None:
         """Changes the function's IR so that more of it can fuse. `graph` is stale afterwards."""
         raise NotImplementedError
-
-    @property
-    def is_irees_own(self) -> bool:
-        """Whether it must give what a release of IREE gives, hazards too. No subclass has to."""
-        return type(self).__dict__.get("_follows_a_release", False) and not self.is_strict
 
     def adapted_to(self, graph: Graph) -> Self:
         return self

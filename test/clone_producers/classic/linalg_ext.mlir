@@ -5,34 +5,11 @@
 !mat = tensor<8x8xf32>
 !vec = tensor<8xf32>
 !half = tensor<8x8xf16>
-!indices = tensor<8x1xi32>
-!table = tensor<64x8xf32>
 !encoded = tensor<8x8xf32, #lhs>
 #unary = {
   indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>],
   iterator_types = ["parallel", "parallel"]
 }
-
-func.func @fill_that_a_scatter_updates(
-    %zero: f32, %table: !table, %a: !mat, %indices: !indices) -> !table {
-  %filled = linalg.fill ins(%zero : f32) outs(%table : !table) -> !table
-  %r = "flow.dispatch.region"() <{operandSegmentSizes = array<i32: 0, 0>}> ({
-    %s = "iree_linalg_ext.scatter"(%a, %indices, %filled)
-        <{dimension_map = array<i64: 0>, unique_indices = true,
-          operandSegmentSizes = array<i32: 2, 1>}> ({
-    ^bb0(%x: f32, %y: f32):
-      "iree_linalg_ext.yield"(%x) : (f32) -> ()
-    }) : (!mat, !indices, !table) -> !table
-    "flow.return"(%s) : (!table) -> ()
-  }, {}) : () -> !table
-  return %r : !table
-}
-// CHECK-LABEL: func.func @fill_that_a_scatter_updates(
-//   CHECK-NOT: linalg.fill
-//       CHECK: flow.dispatch.region
-//  CHECK-NEXT: linalg.fill
-//  CHECK-NEXT: iree_linalg_ext.scatter
-//       CHECK: flow.return
 
 func.func @no_clone_of_unset_encoding(%encoded: !encoded, %b: !mat, %out: !mat) -> !mat {
   %plain = "iree_encoding.unset_encoding"(%encoded)

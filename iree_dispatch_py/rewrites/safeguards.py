@@ -1,0 +1,37 @@
+"""Fences the IR that IREE would compute wrongly. Each safeguard leaves all other IR as it is."""
+
+from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.rewrites.constant_hazards import constant_hazards
+from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_copy
+from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
+from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
+from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
+
+
+def hide_constant_hazards(graph: Graph) -> bool:
+    """For the time of global optimization. Returns whether there are fences to remove."""
+    uses = dict.fromkeys(constant_hazards(graph))
+    for use in uses:
+        fence_read(use)
+    return bool(uses)
+
+
+def hide_partial_reads(graph: Graph) -> bool:
+    """For the time of IREE's fusion of producers with several users. Returns the same."""
+    uses = [u for node in graph.nodes for u in partial_reads(node) if is_elementwise(u.producer)]
+    for use in uses:
+        fence_read(use)
+    return bool(uses)
+
+
+def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:
+    return bool(SharedUpdates(graph, inlined_bytes).find() or reads_of_updated_tensors(graph))
+
+
+def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
+    """Once regions are formed, which shows the kernels and their inputs. These fences stay."""
+    # Last first: a fence replaces the results of its updater, which a later one may update.
+    for tensor, updater in reversed(SharedUpdates(graph, inlined_bytes).find()):
+        force_copy(tensor, updater)
+    for node in reads_of_updated_tensors(graph):
+        fence_results(node)

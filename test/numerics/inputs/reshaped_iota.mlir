@@ -1,0 +1,17 @@
+// What is updated is a reshape of a function of an iota.
+
+func.func @reshaped_iota(%pair: tensor<2xf32>) -> (tensor<8xf32>, tensor<2x4xf32>) {
+  %iota_empty = tensor.empty() : tensor<2x4xf32>
+  %iota = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+      outs(%iota_empty : tensor<2x4xf32>) {
+  ^bb0(%unused: f32):
+    %index = linalg.index 1 : index
+    %integer = arith.index_cast %index : index to i32
+    %float = arith.sitofp %integer : i32 to f32
+    linalg.yield %float : f32
+  } -> tensor<2x4xf32>
+  %negated = arith.negf %iota : tensor<2x4xf32>
+  %flat = tensor.collapse_shape %negated [[0, 1]] : tensor<2x4xf32> into tensor<8xf32>
+  %updated = tensor.insert_slice %pair into %flat[3] [2] [1] : tensor<2xf32> into tensor<8xf32>
+  return %updated, %negated : tensor<8xf32>, tensor<2x4xf32>
+}
