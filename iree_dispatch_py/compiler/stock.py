@@ -3,12 +3,13 @@
 import hashlib
 import os
 import re
+from contextlib import closing
 from functools import cache
 
-from iree_dispatch_py.bindings import load_bindings
-from iree_dispatch_py.bindings.context import new_context
-from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
-from iree_dispatch_py.compiler.tools import run_iree_compile, started_iree_compile
+from iree_dispatch_py.compiler.flags import Flags
+from iree_dispatch_py.compiler.our_passes import parse_module
+from iree_dispatch_py.compiler.tools import run_iree_compile
+from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.runtime.signature import EntryPoint, entry_points
 
@@ -17,21 +18,12 @@ _DRIVERS = {"cuda": "cuda", "hip": "hip", "rocm": "hip", "vulkan": "vulkan", "me
 
 def entry_points_of(path: str, flags: Flags) -> list[EntryPoint]:
     """Asks IREE, since its front ends and flags change the types that a model was written with."""
-    arguments = [
-        *flags.in_roles(Role.TARGET, Role.INPUT, Role.SETUP).without("compile-from", ONNX_DIM),
-        "--compile-to=input",
-        "--mlir-elide-elementsattrs-if-larger=1024",
-        "--mlir-elide-resource-strings-if-larger=0",
-    ]
-    with started_iree_compile([*arguments, "--", path]) as finish:
-        text = finish()
-    bindings = load_bindings("iree")
-    context = new_context(bindings)
-    context.allow_unregistered_dialects = True
-    module = bindings.ir.Module.parse(text, context).operation
-    # An argument is followed to its uses, which may be in a callee.
-    bindings.passmanager.PassManager.parse("builtin.module(inline)", context).run(module)
-    return entry_points(module)
+    flags = flags.in_roles(Role.TARGET, Role.INPUT, Role.SETUP)
+    with open(path, "rb") as source, closing(Worker(source, flags, lambda warning: None)) as worker:
+        worker.call("load", path)
+        worker.call("run_phases", "start", "input")
+        worker.call("run_passes", "inline")  # An argument is followed to its uses.
+        return entry_points(parse_module(worker.call("module_without_weights")).operation)
 
 
 def host_cpu(flags: Flags) -> str | None:
@@ -44,8 +36,15 @@ def host_cpu(flags: Flags) -> str | None:
 def _host_cpu() -> str:
     flags = ["--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=host"]
     dumps = run_iree_compile(
-        [*flags, "--compile-to=abi", "--mlir-print-ir-after-all", "-", "-o", os.devnull],
-        b"module {}",
+        [
+            *flags,
+            "--compile-to=global-optimization",
+            "--mlir-print-ir-after-all",
+            "-",
+            "-o",
+            os.devnull,
+        ],
+        b"func.func @main() { return }",
     )
     name, features = re.findall(r'cpu = "(.*?)", cpu_features = "(.*?)"', dumps)[-1]
     return f"{name} #{hashlib.sha256(features.encode()).hexdigest()[:6]}"

@@ -2,18 +2,14 @@
 
 import re
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cache
-from tempfile import TemporaryFile
 from typing import IO
 
 from iree_dispatch_py.bindings.package import iree_tool
 from iree_dispatch_py.errors import CompileError
 
 _HELP_ENTRY = re.compile(r"^  --?([\w-]+)(=<| <)?", re.MULTILINE)
-_WATCHDOG = ("sh", "-c", "read line; kill -KILL 0")
-"""Kills its process group, linkers too, when its input closes: even if we are killed."""
 
 
 def run_iree_compile(
@@ -23,32 +19,6 @@ def run_iree_compile(
     command = [iree_tool("iree-compile"), *arguments]
     done = subprocess.run(command, input=stdin, stdout=stdout, stderr=subprocess.PIPE)
     return _diagnostics(done.returncode, done.stderr)
-
-
-@contextmanager
-def started_iree_compile(arguments: Sequence[str]) -> Iterator[Callable[[], bytes]]:
-    """It runs beside the `with` statement, and no longer. The function waits for its output."""
-    command = [iree_tool("iree-compile"), *arguments]
-    with (
-        TemporaryFile() as output,
-        TemporaryFile() as log,
-        subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0) as watchdog,
-        subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, process_group=watchdog.pid
-        ) as process,
-    ):
-
-        def finish() -> bytes:
-            status = process.wait()
-            log.seek(0)
-            _diagnostics(status, log.read())
-            output.seek(0)
-            return output.read()
-
-        try:
-            yield finish
-        finally:
-            watchdog.communicate()
 
 
 def _diagnostics(status: int, log: bytes) -> str:

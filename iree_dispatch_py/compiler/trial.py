@@ -61,7 +61,7 @@ class Trial:
         )
 
     @cached_property
-    def _results(self) -> Callable[[Reference, float], Sequence[Array | None]]:
+    def _results(self) -> Callable[..., Sequence[Array | None]]:
         return cache(lambda reference, nudge: reference.results(self.call, nudge))
 
     def _noise(self, result: int) -> Iterator[tuple[Array, Array]]:

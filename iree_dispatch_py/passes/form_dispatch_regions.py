@@ -1,7 +1,7 @@
 """IREE's FormDispatchRegions: whole, as its two halves, and as a dry run for reports."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, make_dataclass
 from functools import cached_property
 from typing import Any, ClassVar, cast
@@ -88,7 +88,13 @@ class DecidingPass(PolicyPass, _FormOptions):  # type: ignore[misc]
         policy = self.chosen_policy
         has_plan = policy.followed_plan is not None or listener.plan is not None
         explain = has_plan or listener.report is not None
-        outcomes = [partition_function(f, policy, cache, explain=explain) for f in functions]
+        guard: AbstractContextManager[None] = nullcontext()
+        if listener.plan is not None:
+            from iree_dispatch_py.plans.departures import refusing_edits
+
+            guard = refusing_edits(functions, policy)
+        with guard:
+            outcomes = [partition_function(f, policy, cache, explain=explain) for f in functions]
         if has_plan:
             from iree_dispatch_py.passes.planning import follow_and_save
 

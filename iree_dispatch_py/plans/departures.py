@@ -1,7 +1,8 @@
 """Writes down a partition as a plan: a built-in policy, and the entries that lead from its own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -44,15 +45,32 @@ def require_built_in_rewrites(functions: Sequence[Operation], policy: Policy) ->
 
     def rewritten_by(each: Policy) -> list[str]:
         with rewriting(functions, each, keep=False):
-            return [f.get_asm(large_elements_limit=0, use_local_scope=True) for f in functions]
+            return _texts(functions)
 
     if policy != (built_in := _built_in_like(policy)) and (
         rewritten_by(policy) != rewritten_by(built_in)
     ):
         raise PlanError(
-            "a plan cannot hold this outcome: under its cost model, the policy rewrites other ops "
+            "a plan cannot hold this outcome: the policy, or its cost model, rewrites other ops "
             f"than the policy '{policy_name(built_in)}' does"
         )
+
+
+@contextmanager
+def refusing_edits(functions: Sequence[Operation], policy: Policy) -> Iterator[None]:
+    """Stands around a search. A user's policy can reach the IR through `Node.op`."""
+    watched = () if type(policy) in POLICIES.values() else functions
+    before = _texts(watched)
+    yield
+    if _texts(watched) != before:
+        raise PlanError(
+            f"the policy '{policy_name(policy)}' has edited the IR, which a plan cannot hold, "
+            "so the plan would not give the same result"
+        )
+
+
+def _texts(functions: Sequence[Operation]) -> list[str]:
+    return [each.get_asm(large_elements_limit=64, use_local_scope=True) for each in functions]
 
 
 def _built_in_like(policy: Policy) -> Policy:

@@ -40,7 +40,7 @@ def wrong_kernel(stock, tmp_path):
 def test_a_static_network_needs_no_other_flag(command, networks, tmp_path):
     code, errors = command(networks / "tiny_cnn.mlir", "--check", "--iree-opt-level=O3")
     assert code == 0
-    assert re.fullmatch(r"remark: checked @main against stock .* rtol 0\.001\)\n", errors)
+    assert re.fullmatch(r"remark: checked @main against an unfused, .* rtol 0\.001\)\n", errors)
     assert (tmp_path / "out.vmfb").stat().st_size
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from iree_dispatch_py import OptionError, RunError
 from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.stock import default_device, entry_points_of, target_flags
+from iree_dispatch_py.compiler.stock import default_device, entry_points_of
+from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.runtime.execution import Call, run, time_call
 from iree_dispatch_py.runtime.inputs import choose_entry_point, complete_inputs
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
@@ -71,10 +72,11 @@ def test_bad_inputs(given, message):
         complete_inputs(ENCODER, given)
 
 
-def test_the_stock_build_keeps_only_the_target():
+def test_the_reference_gets_no_flag_that_optimizes():
     kept = (
         *("--iree-hal-target-device=hip[0]", "--iree-rocm-target=gfx942"),
         *("--iree-llvmcpu-target-cpu-features=+avx2", "--iree-input-demote-i64-to-i32"),
+        "--iree-llvmcpu-fail-on-out-of-bounds-stack-allocation=false",
     )
     dropped = (
         *("--iree-opt-level=O3", "--iree-opt-data-tiling", "--iree-llvmcpu-enable-ukernels=all"),
@@ -82,7 +84,7 @@ def test_the_stock_build_keeps_only_the_target():
         *("--iree-parameter-export=weights.irpa", "--iree-hal-dump-executable-files-to=dumps"),
         "--iree-preprocessing-pass-pipeline=builtin.module()",
     )
-    assert target_flags(Flags(dropped + kept)).words == kept
+    assert Flags(dropped + kept).in_roles(Role.TARGET, Role.INPUT, Role.SETUP).words == kept
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,6 @@ class StandIn:
     builds: list = field(default_factory=list)
     samples: int = 0
     modules: set = field(default_factory=set)
-    cached_modules: set = field(default_factory=set)
 
     def __post_init__(self):
         self.random = random.Random(self.seed)
@@ -96,7 +95,7 @@ class StandIn:
         return Report((FunctionReport("main", "", "", tuple(dispatches), (), ()),), tuple(kernels))
 
     def has_module(self, candidate):
-        return candidate in self.modules | self.cached_modules
+        return candidate in self.modules
 
     def keep_only(self, candidates):
         self.modules &= set(candidates)

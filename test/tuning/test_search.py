@@ -305,9 +305,11 @@ def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
     verdict = tuned(first)
     assert (verdict.speedup, verdict.finished, changes_of(verdict)) == (2, False, set())
     assert tuned.remarks[-1].startswith("remark: interrupted")
-    second.cached_modules = first.modules
     assert changes_of(tuned(second)) == BEST
-    assert all(each.changes for each in second.builds)
+    assert {each for each in second.builds if not each.changes} == {
+        BASELINE,
+        verdict.winner.candidate,
+    }
 
 
 def test_an_interruption_before_the_baseline_is_passed_on(tuned):
@@ -315,13 +317,19 @@ def test_an_interruption_before_the_baseline_is_passed_on(tuned):
         tuned(StandIn(convnet, interrupt_at=5))
 
 
-def test_a_rerun_only_races(tuned):
+def test_a_rerun_builds_only_what_it_races(tuned):
     first, second = StandIn(convnet, noise=0.03), StandIn(convnet, noise=0.03, seed=1)
     verdict = tuned(first)
-    second.cached_modules = first.modules
     assert tuned(second).winner == verdict.winner
-    assert second.builds == []
+    assert second.builds == [BASELINE, verdict.winner.candidate]
     assert second.clock < first.clock / 4
+
+
+def test_an_earlier_winner_that_fails_now_is_not_handed_over(tuned):
+    winner = tuned(StandIn(convnet)).winner.candidate
+    second = StandIn(convnet, failure=lambda each: Failed("wrong") if each == winner else None)
+    assert tuned(second).winner.candidate == BASELINE
+    assert "now fails its build or its check" in tuned.remarks[-1]
 
 
 def test_two_runs_can_share_the_cache(tuned):

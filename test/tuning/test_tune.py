@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 import iree_dispatch_py as idp
@@ -15,6 +16,7 @@ from iree_dispatch_py.compiler.flags import Flags
 from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
 from iree_dispatch_py.compiler.tools import run_iree_compile
 from iree_dispatch_py.plans.entries import Action, Pattern
+from iree_dispatch_py.runtime.programs import run_runtime_tool
 from iree_dispatch_py.tuning.building import Job, build
 from iree_dispatch_py.tuning.candidates import Candidate, Duplicate, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
@@ -69,7 +71,7 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     command = [MODEL, *flags, "--policy=iree-3.14", "--cache=cache", "--save-plan=plan.toml"]
     assert main([*command, "--report=report.json", "-o", "tuned.vmfb"]) == 0
     printed = capfd.readouterr().err
-    assert "remark: checked @main against stock IREE's default build" in printed
+    assert "remark: checked @main against an unfused, unoptimized build" in printed
     assert "/600 s: building the baseline\n" in printed
     assert "x  split elementwise" in printed
     assert "timed and left out: LLVM's loop optimizations (1.00x)" in printed
@@ -84,7 +86,7 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(9, 4)}
 
 
-def test_builds_go_to_a_dask_cluster_and_a_rerun_needs_none(scratch, capfd):
+def test_builds_go_to_a_dask_cluster(scratch, capfd):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": scratch}
     command = [MODEL, *CPU, "--cache=cache", "--budget=1", "-o", "tuned.vmfb"]
@@ -96,12 +98,10 @@ def test_builds_go_to_a_dask_cluster_and_a_rerun_needs_none(scratch, capfd):
     assert "run it again to resume" in printed
     assert Path("tuned.vmfb").read_bytes() == idp.compile_model(MODEL, CPU)
 
-    stages = []
-    result = idp.tune(MODEL, CPU, budget=0.1, cache="cache", progress=stages.append)
+    result = idp.tune(MODEL, CPU, budget=0.1, cache="cache")
     assert result.module == Path("tuned.vmfb").read_bytes()
     assert (result.speedup, result.gains, result.finished) == (1, (), False)
     assert 0 < result.seconds < 1
-    assert not any("building again" in stage for stage in stages)
 
 
 def test_a_job_offers_changes_and_knows_a_duplicate_and_a_culprit():
@@ -129,7 +129,7 @@ def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch
 
     model = MODEL.replace("tiny_mlp", "tiny_transformer")
     job = Job(model, Flags(CPU), Candidate("iree-3.14"), frozenset(), None)
-    baseline, default = build(job, job.name)
+    baseline, default, _ = build(job, job.name)
     candidate = job.candidate.choosing(choice)
     job = replace(job, candidate=candidate, known=frozenset({baseline.fingerprint}))
     flags = [f"--{name}" for name in choice.flags]
@@ -172,9 +172,8 @@ def test_a_build_with_wrong_results_is_dropped(scratch):
     with (
         open_trial(MODEL, Flags(CPU), idp.RunOptions(), print) as trial,
         Cache(scratch, "") as cache,
-        trial.expecting() as expected,
     ):
-        cache.put("expected", [each + 1 for each in expected()])
+        trial.expected[1][0][...] += 1
         machine = IreeMachine(trial, Candidate("iree-3.14"), cache, scratch, None, lambda: None)
         (outcome,) = machine.build([candidate], frozenset(), 600).values()
         assert "result 0 differs" in outcome.message
@@ -220,3 +219,57 @@ def test_a_mistake_is_reported_before_any_build(scratch, capfd, arguments, messa
 def test_other_machines_cannot_build_for_the_host():
     with pytest.raises(idp.OptionError, match="each worker's own CPU"):
         idp.tune(MODEL, [*CPU[:2], "--iree-llvmcpu-target-cpu=host"], executor=object())
+
+
+WEIGHTED = """
+util.global private @w = #flow.parameter.named<"model"::"w"> : tensor<64x64xf32>
+func.func @main(%x: tensor<8x64xf32>) -> tensor<8x64xf32> {
+  %w = util.global.load @w : tensor<64x64xf32>
+  %zeros = arith.constant dense<0.0> : tensor<8x64xf32>
+  %0 = linalg.matmul ins(%x, %w : tensor<8x64xf32>, tensor<64x64xf32>)
+      outs(%zeros : tensor<8x64xf32>) -> tensor<8x64xf32>
+  return %0 : tensor<8x64xf32>
+}
+"""
+
+
+def run_module(*flags):
+    run_runtime_tool("iree-run-module", ["--module=tuned.vmfb", *flags, "--output=@result.npy"])
+    return np.load("result.npy")
+
+
+def test_new_weights_reach_the_module_of_a_second_run(scratch):
+    from iree.runtime import save_archive_file
+
+    Path("model.mlir").write_text(WEIGHTED)
+    flags = ["--iree-parameter-import=model=w.irpa", "--iree-parameter-import-keys=model::w"]
+    for weight in 1, 2:
+        save_archive_file({"w": np.full((64, 64), weight, np.float32)}, "w.irpa")
+        assert main(["model.mlir", *CPU, *flags, "--cache=c", "--budget=1", "-o=tuned.vmfb"]) == 0
+        assert (run_module("--input=8x64xf32=1") == 64 * weight).all()
+
+
+def test_the_exported_parameters_are_the_winners(scratch, monkeypatch):
+    def sample(machine, candidate, *, by_kernel, warm_up=True):
+        return Sample(1 if candidate.flags == (("iree-opt-data-tiling", True),) else 2)
+
+    monkeypatch.setattr("iree_dispatch_py.tuning.machine.IreeMachine.sample", sample)
+    flags = [*CPU, *ALL_BUT_TILING, "--iree-parameter-export=model=w.irpa"]
+    result = idp.tune(MODEL, flags, policy="iree-3.14", cache="cache")
+    assert result.plan.flags["iree-opt-data-tiling"]
+    tuned = Path("w.irpa").read_bytes()
+    assert idp.compile_model(MODEL, flags, plan=result.plan) == result.module
+    assert Path("w.irpa").read_bytes() == tuned
+
+
+def test_no_choice_strips_assertions():
+    model = b"""func.func @main(%n: i32, %m: i32) {
+      %ok = arith.cmpi eq, %n, %m : i32
+      cf.assert %ok, "sizes differ"
+      return
+    }"""
+    flags = [*CPU, "--compile-to=flow"]
+    assert b"sizes differ" not in idp.compile_model(model, [*flags, "--iree-opt-level=O3"])
+    for choice in Choices([]).major(idp.Report(())):
+        plan = Candidate("iree-3.14").choosing(choice).plan
+        assert b"sizes differ" in idp.compile_model(model, flags, plan=plan)
