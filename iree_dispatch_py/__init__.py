@@ -40,9 +40,13 @@ from iree_dispatch_py.passes.module_passes import OutlineDispatchRegions, Specia
 if TYPE_CHECKING:
     from iree_dispatch_py.compiler.driver import compile_model
     from iree_dispatch_py.diff.changes import diff_reports
+    from iree_dispatch_py.plans.entries import Schedule
     from iree_dispatch_py.plans.plan import Plan
     from iree_dispatch_py.report.document import Report
+    from iree_dispatch_py.rewrites.rewrite import Rewrite
+    from iree_dispatch_py.rewriting.matching import Term
     from iree_dispatch_py.runtime.options import RunOptions
+    from iree_dispatch_py.schedules.scheduler import Scheduler
     from iree_dispatch_py.tuning.driver import tune
     from iree_dispatch_py.tuning.result import TuneResult
 
@@ -72,11 +76,15 @@ __all__ = [
     "Policy",
     "PolicyError",
     "Report",
+    "Rewrite",
     "RunError",
     "RunOptions",
+    "Schedule",
+    "Scheduler",
     "SpecializeDispatches",
     "TagError",
     "TagFusionGroups",
+    "Term",
     "TuneResult",
     "Use",
     "WrapFusionGroups",
@@ -98,6 +106,10 @@ _IMPORTED_LATE = {
     "compile_model": "compiler.driver",
     "diff_reports": "diff.changes",
     "Report": "report.document",
+    "Rewrite": "rewrites.rewrite",
+    "Schedule": "plans.entries",
+    "Scheduler": "schedules.scheduler",
+    "Term": "rewriting.matching",
     "RunOptions": "runtime.options",
     "tune": "tuning.driver",
     "TuneResult": "tuning.result",

@@ -6,6 +6,23 @@ from enum import Enum, auto
 
 FlagValue = bool | int | str
 
+PHASES = (
+    *("start", "input", "abi", "preprocessing", "global-optimization", "dispatch-creation"),
+    *("flow", "stream", "executable-sources", "executable-configurations", "executable-targets"),
+    *("hal", "vm", "end"),
+)
+QUESTIONS = (
+    *("help-hidden", "help-list", "help-list-hidden", "version"),
+    *("iree-hal-list-target-backends", "iree-list-plugins", "iree-llvmcpu-list-targets"),
+)
+"""With one of these, `iree-compile` prints an answer and compiles nothing."""
+UNOPTIMIZED = (
+    "--iree-opt-const-eval=false",
+    "--iree-opt-const-expr-hoisting=false",
+    "--iree-llvmcpu-enable-ukernels=none",
+)
+"""These turn off what IREE does even at O0."""
+
 DATA_TILING = "iree-opt-data-tiling"
 DATA_TILING_FLAGS = (DATA_TILING, "iree-dispatch-creation-data-tiling")
 EARLY_TILING = "iree-opt-experimental-early-data-tiling"
@@ -13,7 +30,10 @@ EARLY_TILING_FLAGS = ("iree-global-opt-data-tiling", EARLY_TILING)
 PREPROCESSING = "iree-preprocessing-pass-pipeline"
 CHANNELS_LAST = "builtin.module(iree-preprocessing-convert-conv-to-channels-last)"
 STRIP_ASSERTIONS = "iree-opt-strip-assertions"
-DEMOTE_F64 = "iree-input-demote-f64-to-f32"
+KEEP_F64 = "--iree-input-demote-f64-to-f32=false"
+ONNX_DIM = "onnx-dim"
+EXECUTION_MODEL = "iree-execution-model"
+INLINE_CONSTANTS = "iree-flow-inline-constants-max-byte-length"
 PARAMETER_EXPORT = ("iree-parameter-export", "iree-opt-export-parameters")
 CPU_REASSOCIATION = "iree-llvmcpu-reassociate-fp-reductions"
 CPU_LOOP_FLAGS = (
@@ -74,7 +94,7 @@ PLAN_FLAGS: Mapping[str, type | tuple[str, ...]] = {
     "iree-llvmcpu-number-of-threads": int,
     "iree-hal-executable-debug-level": int,
     "iree-dispatch-creation-split-matmul-reduction": int,
-    "iree-flow-inline-constants-max-byte-length": int,
+    INLINE_CONSTANTS: int,
     "iree-opt-const-expr-max-size-increase-threshold": int,
     PREPROCESSING: (CHANNELS_LAST,),  # Other pipelines can read files.
     **dict.fromkeys(_SWITCHES, bool),
@@ -101,7 +121,7 @@ _ROLES = {
         | iree-vulkan-dispatch-abi | iree-metal-compile-to-metallib | iree-llvmcpu-link-embedded
         | iree-rocm-container-type | iree-spirv-index-bits
         | iree-stream-resource-(index-bits | max-.* | min-.* | memory-model)""",
-    Role.INPUT: r"""onnx-dim | iree-(input|torch)-.* | iree-execution-model
+    Role.INPUT: r"""iree-(input|torch)-.* | iree-execution-model
         | iree-\w+-bindings-support | iree-util-zero-fill-elided-attrs""",
     Role.SETUP: r"""compile-from | iree-(load-)?plugin | iree-parameter-import(-.*)?
         | iree-hal-executable-object-search-path | iree-rocm-bc-dir | iree-link-bitcode
@@ -109,11 +129,37 @@ _ROLES = {
         | iree-llvmgpu-shared-memory-limit | iree-stream-affinity-solver-max-iterations""",
     Role.OUTPUT: r"""compile-(to|mode) | output-format | verify | emit-mlir-.* | remarks-.*
         | mlir-.* | .*dump-.* | .*-keep-.* | .*-output-(file|path|format) | .*-print-.*
-        | iree-parameter-export(-.*)? | iree-opt-export-parameters | iree-vm-bytecode-source-listing
-        | tile-only-planned""",
+        | iree-parameter-export(-.*)? | iree-opt-export-parameters
+        | iree-vm-bytecode-source-listing""",
 }
 
 
 def role_of(name: str) -> Role:
     matches = (role for role, names in _ROLES.items() if re.fullmatch(names, name, re.VERBOSE))
     return next(matches, Role.CHOICE)
+
+
+def can_be_planned(name: str, value: object) -> bool:
+    allowed = PLAN_FLAGS.get(name, ())
+    return not isinstance(allowed, tuple) or value in allowed
+
+
+def names_a_file(name: str) -> bool:
+    return name.endswith(("-file", "-path", "-listing"))
+
+
+def names_the_target(name: str) -> bool:
+    """Stored plans hold these flags, so the set must not change."""
+    hal = r"iree-hal-(target-\w+|local-target-device-backends)"
+    return re.fullmatch(rf"{hal}|iree-\w+-target.*", name) is not None
+
+
+def changes_types(name: str) -> bool:
+    return name.startswith(("iree-input-demote-", "iree-input-promote-"))
+
+
+def default_device(given: Mapping[str, str]) -> str | None:
+    """The driver for a GPU target. IREE's tools choose the CPU by themselves."""
+    drivers = {"cuda": "cuda", "hip": "hip", "rocm": "hip", "vulkan": "vulkan", "metal": "metal"}
+    target = given.get("iree-hal-target-device") or given.get("iree-hal-target-backends", "")
+    return next((drivers[word] for word in re.findall("[a-z]+", target) if word in drivers), None)

@@ -1,9 +1,12 @@
-"""Which files a command reads, so that it overwrites none of them and notices when one changes."""
+"""Keeps a command from losing a file: by writing over an input, or by writing half an output."""
 
+import errno
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import combinations
+from typing import BinaryIO
 
 from iree_dispatch_py.errors import OptionError
 
@@ -42,3 +45,26 @@ def _is_same(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> b
     if os.path.exists(first) and os.path.exists(second):
         return os.path.samefile(first, second)
     return os.path.realpath(first) == os.path.realpath(second)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Opens a new file, which takes the place of `path` unless there is an exception."""
+    target = os.path.realpath(path)  # A symbolic link stays one.
+    exists = os.path.exists(target)
+    if exists and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    draft = os.path.join(os.path.dirname(target), f".iree-dispatch-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            yield file
+        if exists:
+            os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
+    except OSError as error:
+        if error.filename == draft:
+            error.filename = path
+        raise
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)

@@ -19,9 +19,10 @@ import onnx
 from commands import print_header, print_row
 
 import iree_dispatch_py as idp
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.tools import run_iree_compile
-from iree_dispatch_py.compiler.trial import Trial, open_trial
+from iree_dispatch_py.compiler.checking import choose_call
+from iree_dispatch_py.compiler.iree_compile import run_iree_compile
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.runtime.execution import Call, sample
 
 CPU = (
@@ -40,13 +41,15 @@ TITLES = (
 Timer = Callable[[], float]
 
 
-def stock_builds(trial: Trial, stem: Path) -> dict[str, Path]:
+def stock_builds(linalg: Path, stem: Path) -> dict[str, Path]:
     """Those that compile. A file from an earlier run is used again, and so is a failure."""
     paths = {name: Path(f"{stem}.{name}.vmfb") for name in STOCK}
     for name, path in paths.items():
         if not (path.exists() or path.with_suffix(".failed").exists()):
             try:
-                run_iree_compile([trial.path, *CPU, *STOCK[name], "-o", str(path)])
+                run_iree_compile(
+                    [str(linalg), "--compile-from=input", *CPU, *STOCK[name], "-o", str(path)]
+                )
             except idp.CompileError as error:
                 path.with_suffix(".failed").write_text(str(error)[:2000])
     return {name: path for name, path in paths.items() if path.exists()}
@@ -101,23 +104,24 @@ def measure(model: Path, args: argparse.Namespace, folder: Path) -> tuple[float,
         tune()
         warm = f"{time.monotonic() - start - cold:.0f}"
 
-    with open_trial(model, Flags(tuple(flags)), RUN, sys.stderr.write) as trial:
-        stem = (args.builds or folder) / model.stem
-        result.plan.save(f"{stem}.toml")
-        stock = stock_builds(trial, stem)
-        ours = {"tuned": folder / "tuned.vmfb"}
-        ours["tuned"].write_bytes(result.module)
-        if result.plan.entries:
-            with suppress(idp.CompileError):  # The entries may be what lets it compile.
-                module = idp.compile_model(model, flags, plan=replace(result.plan, entries=()))
-                ours["flags"] = folder / "flags.vmfb"
-                ours["flags"].write_bytes(module)
-        timers: dict[str, Timer] = {
-            name: partial(time_module, path, trial.call) for name, path in (stock | ours).items()
-        }
-        if args.onnxruntime and model.suffix == ".onnx":
-            timers["ONNX Runtime"] = onnxruntime_timer(model, trial.call)
-        default, speeds = race(timers, args.rounds)
+    settings, linalg = Settings.parse(flags), folder / "linalg.mlirbc"
+    call = choose_call(run_front_end_once(model, settings, linalg, print)[1], settings, RUN)
+    stem = (args.builds or folder) / model.stem
+    result.plan.save(f"{stem}.toml")
+    stock = stock_builds(linalg, stem)
+    ours = {"tuned": folder / "tuned.vmfb"}
+    ours["tuned"].write_bytes(result.module)
+    if result.plan.entries:
+        with suppress(idp.CompileError):  # The entries may be what lets it compile.
+            module = idp.compile_model(model, flags, plan=replace(result.plan, entries=()))
+            ours["flags"] = folder / "flags.vmfb"
+            ours["flags"].write_bytes(module)
+    timers: dict[str, Timer] = {
+        name: partial(time_module, path, call) for name, path in (stock | ours).items()
+    }
+    if args.onnxruntime and model.suffix == ".onnx":
+        timers["ONNX Runtime"] = onnxruntime_timer(model, call)
+    default, speeds = race(timers, args.rounds)
 
     print(", ".join(f"{speed:.2f} over {name}" for name, speed in speeds.items()), file=sys.stderr)
     best = min(stock, key=speeds.__getitem__)

@@ -7,6 +7,7 @@ where stock does, or disagrees. Needs the `iree` extra.
 
 import argparse
 import hashlib
+import os
 import shlex
 import statistics
 import subprocess
@@ -20,8 +21,8 @@ from typing import Any
 from commands import print_header, print_row
 from iree import runtime
 
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.stock import entry_points_of
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.runtime.comparison import Tolerance, compare
 from iree_dispatch_py.runtime.inputs import choose_entry_point, complete_inputs
 
@@ -76,7 +77,9 @@ def race(network: Path, modules: list[bytes], rounds: int) -> float:
 
     The calls run on this thread and its CPU time is taken, so other processes count for little.
     """
-    entry = choose_entry_point(entry_points_of(str(network), Flags(TARGETS["llvm-cpu"])), None)
+    settings = Settings.parse(TARGETS["llvm-cpu"])
+    _, entries = run_front_end_once(network, settings, Path(os.devnull), print)
+    entry = choose_entry_point(entries, None)
     config = runtime.Config("local-sync")
     shapes = [str(each).replace("?", DYNAMIC_SIZE) for each in entry.arguments]
     inputs = complete_inputs(entry, shapes)

@@ -25,6 +25,13 @@ def parameters_of(attribute: Attribute | None, name: str) -> list[Attribute]:
             return []
 
 
+def keywords_of(attribute: Attribute, name: str) -> dict[str, Attribute]:
+    """Those of `#name<a = x, b = y>`, which MLIR's parser reads as a dictionary."""
+    parameters = str(attribute).removeprefix(f"#{name}<").rpartition(">")[0]
+    entries = bindings_of(attribute).ir.Attribute.parse(f"{{{parameters}}}", attribute.context)
+    return {entries[index].name: entries[index].attr for index in range(len(entries))}
+
+
 def string_entries(dictionary: Attribute) -> dict[str, str]:
     """The entries of a dictionary attribute that are strings."""
     ir = bindings_of(dictionary).ir

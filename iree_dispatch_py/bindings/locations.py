@@ -1,9 +1,10 @@
-"""Reads locations. IREE 3.1 has no accessors for them, so this goes by their printed form."""
+"""Reads and marks locations. IREE 3.1 has no accessors, so this goes by their printed form."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from iree_dispatch_py.bindings.package import Location
+from iree_dispatch_py.bindings.package import Location, bindings_of
 from iree_dispatch_py.errors import DispatchError, PlanError, printable
 
 UNKNOWN = "unknown"
@@ -23,6 +24,22 @@ class SourcePosition(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
+
+
+class Mark(NamedTuple):
+    """A note in an op's location. No pass reads one, and an op that is rebuilt keeps it."""
+
+    kind: str
+
+    def on(self, locations: Sequence[Location], value: object) -> Location:
+        """`value` is a word or a number."""
+        ir, context = bindings_of(locations[0]).ir, locations[0].context
+        label = ir.StringAttr.get(f"iree-dispatch-py.{self.kind}.{value}", context)
+        return ir.Location.fused(list(locations), label, context)
+
+    def values(self, location: Location | str) -> list[str]:
+        """The outermost comes first."""
+        return re.findall(rf'<"iree-dispatch-py\.{self.kind}\.([\w-]+)">', str(location))
 
 
 def source_position(location: Location) -> SourcePosition | None:

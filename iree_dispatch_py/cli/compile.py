@@ -8,21 +8,18 @@ from iree_dispatch_py.cli.common import policy_flag, reporting, running
 from iree_dispatch_py.cli.common.llvm_spelling import flags_of, respell
 from iree_dispatch_py.cli.common.output import open_output, require_own_files, status_line
 from iree_dispatch_py.cli.common.process import ArgumentParser, exit_code_of
-from iree_dispatch_py.compiler.driver import STOCK_POLICY, compile_model, files_read
+from iree_dispatch_py.command_line import Flags, expand_response_files
+from iree_dispatch_py.compiler.build import STOCK_POLICY
+from iree_dispatch_py.compiler.driver import compile_model, files_read
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
-from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags, expand_response_files, split_arguments
-from iree_dispatch_py.compiler.steering import INLINE_CONSTANTS_FLAG
-from iree_dispatch_py.compiler.tools import known_flags, run_iree_compile
+from iree_dispatch_py.compiler.iree_compile import known_flags, run_iree_compile
+from iree_dispatch_py.compiler.settings import Settings, split_arguments
 from iree_dispatch_py.errors import CompileError, OptionError, did_you_mean
+from iree_dispatch_py.iree_flags import INLINE_CONSTANTS, ONNX_DIM, QUESTIONS
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.runtime.options import RunOptions
 
 PROGRAM = "iree-dispatch-compile"
-
-# With one of these, iree-compile prints an answer and compiles nothing.
-_QUESTIONS = (
-    *("help-hidden", "help-list", "help-list-hidden", "version"),
-    *("iree-hal-list-target-backends", "iree-list-plugins", "iree-llvmcpu-list-targets"),
-)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,7 +39,7 @@ def _parser() -> ArgumentParser:
     policy_flag.add_arguments(parser, default=STOCK_POLICY)
     reporting.add_arguments(parser)
     running.add_arguments(parser)
-    add_onnx_argument(parser)
+    add_build_arguments(parser)
     parser.add_argument(
         "--repair", action="store_true", help="undo the fusions that IREE cannot compile, and go on"
     )
@@ -58,7 +55,7 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def add_onnx_argument(parser: ArgumentParser) -> None:
+def add_build_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         f"--{ONNX_DIM}",
         metavar="NAME=N",
@@ -66,6 +63,19 @@ def add_onnx_argument(parser: ArgumentParser) -> None:
         default=[],
         help="build an ONNX model for a fixed size of its dynamic dimension NAME; repeatable",
     )
+    for flag, text in (
+        ("--rewrite", "apply this subclass of Rewrite"),
+        ("--schedule", "let this subclass of Scheduler choose tile sizes"),
+    ):
+        help_ = f"{text}; repeatable"
+        parser.add_argument(flag, metavar="FILE.py:CLASS", action="append", default=[], help=help_)
+
+
+def check_paths(model: str, flags: Flags, run: RunOptions, args: argparse.Namespace) -> Settings:
+    settings = Settings.parse(flags.without("o"))
+    read = [*files_read(model, settings, run), *args.files_read, *args.rewrite, *args.schedule]
+    require_own_files(args, [("-o", flags.values.get("o")), *settings.outputs], read)
+    return settings
 
 
 def parse(
@@ -89,7 +99,7 @@ def only_input(inputs: list[str]) -> str:
 
 def _run(argv: Sequence[str]) -> None:
     args, flags, inputs = parse(_parser(), argv)
-    if any(flags.value(name) is not None for name in _QUESTIONS):
+    if flags.values.keys() & set(QUESTIONS):
         sys.stderr.write(run_iree_compile(flags.without(ONNX_DIM).words))
     else:
         _compile(only_input(inputs), flags, args)
@@ -97,7 +107,7 @@ def _run(argv: Sequence[str]) -> None:
 
 def _reject_misspellings(flags: Flags, ours: Collection[str]) -> None:
     """`iree-compile` would reject them too, but it can suggest only flags of its own."""
-    for name in flags.names():
+    for name in flags.values:
         if did_you_mean(f"--{name}", ours) and name not in known_flags():
             theirs = (f"--{each}" for each in known_flags())
             hint = did_you_mean(f"--{name}", [*ours, *theirs])
@@ -107,24 +117,26 @@ def _reject_misspellings(flags: Flags, ours: Collection[str]) -> None:
 def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
     for_iree = list(flags.without("o"))
     if args.inline_constants_max_byte_length is not None:  # Both the policy and IREE read it.
-        for_iree.append(f"--{INLINE_CONSTANTS_FLAG}={args.inline_constants_max_byte_length}")
-    policy = policy_flag.chosen_policy(args)
+        for_iree.append(f"--{INLINE_CONSTANTS}={args.inline_constants_max_byte_length}")
     profile = running.chosen_profile(args)
     if profile and not reporting.wanted(args):
         args.explain_top = running.KERNELS_SHOWN
     wanted = reporting.wanted(args)
     reports: list[Report] = []
 
-    path, run = flags.value("o") or "-", running.run_options(args)
-    read = [*files_read(model, flags, run), *args.files_read, args.profile_from or ""]
-    require_own_files(args, [("-o", path), *flags.outputs], read)
+    path, run = flags.values.get("o") or "-", running.run_options(args)
+    args.files_read.append(args.profile_from or "")
+    check_paths(model, flags, run, args)
     with open_output(path) as output:
         try:
-            with status_line() as status:
+            with status_line(bar_format="{desc}") as (line, write):
                 compiled = compile_model(
                     model,
                     for_iree,
-                    policy=policy,
+                    policy=args.policy,
+                    plan=args.plan,
+                    rewrites=args.rewrite,
+                    schedulers=args.schedule,
                     save_plan=args.save_plan,
                     # Standard output may have been replaced by an object that is no file.
                     output=None if path in ("-", "/dev/stdout") else output,
@@ -135,8 +147,8 @@ def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
                     check=args.check,
                     profile=profile,
                     run=run,
-                    progress=status.show,
-                    diagnostics=status.write,
+                    progress=line.set_description_str,
+                    diagnostics=write,
                 )
         except CompileError as error:
             if args.full_errors:

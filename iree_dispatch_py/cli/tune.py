@@ -8,10 +8,9 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 
 from iree_dispatch_py.cli.common import reporting, running
-from iree_dispatch_py.cli.common.output import open_output, require_own_files
+from iree_dispatch_py.cli.common.output import open_output, status_line
 from iree_dispatch_py.cli.common.process import ArgumentParser, exit_code_of
-from iree_dispatch_py.cli.compile import add_onnx_argument, only_input, parse
-from iree_dispatch_py.compiler.driver import files_read
+from iree_dispatch_py.cli.compile import add_build_arguments, check_paths, only_input, parse
 from iree_dispatch_py.compiler.plan_settings import require_plan_holds
 from iree_dispatch_py.errors import OptionError, needing_extra, printable
 from iree_dispatch_py.fusion.policies.registry import POLICIES
@@ -46,21 +45,20 @@ def _parser() -> ArgumentParser:
     add("--scheduler", metavar="ADDRESS", help="send the builds to this Dask cluster")
     reporting.add_arguments(parser, estimates=False)
     running.add_arguments(parser, always=True)
-    add_onnx_argument(parser)
+    add_build_arguments(parser)
     return parser
 
 
 def _run(argv: Sequence[str]) -> None:
     args, flags, inputs = parse(_parser(), argv)
-    model, paths = only_input(inputs), (flags.value("o"), args.save_plan)
+    model, paths = only_input(inputs), (flags.values.get("o"), args.save_plan)
     if not any(paths):
         raise OptionError("pass -o FILE or --save-plan=FILE, to keep the result")
     reporting.wanted(args)
     run = running.run_options(args)
-    read = [*files_read(model, flags, run), *args.files_read]
-    require_own_files(args, [("-o", flags.value("o")), *flags.outputs], read)
+    settings = check_paths(model, flags, run, args)
     if args.save_plan:
-        require_plan_holds(flags.without("o"))
+        require_plan_holds(settings)
     with ExitStack() as files:
         # A path that cannot be written is reported before the search.
         module, plan = (files.enter_context(open_output(path)) if path else None for path in paths)
@@ -70,6 +68,8 @@ def _run(argv: Sequence[str]) -> None:
                 flags.without("o"),
                 budget=args.budget,
                 policy=args.policy,
+                rewrites=args.rewrite,
+                schedulers=args.schedule,
                 run=run,
                 cache=args.cache,
                 executor=executor,
@@ -102,10 +102,8 @@ def _executor(args: argparse.Namespace) -> Iterator[Executor | None]:
 @contextmanager
 def _progress_bar(budget: float) -> Iterator[tuple[_Receiver, _Receiver]]:
     """Gives what shows a stage, and a remark. A terminal gets a bar, and a log a line at times."""
-    with needing_extra("iree"):
-        from tqdm import tqdm
     start, form = time.monotonic(), "{n:.0f}/{total:.0f} s |{bar:16}| {desc}"
-    with tqdm(total=budget, bar_format=form, leave=False, disable=None, dynamic_ncols=True) as bar:
+    with status_line(total=budget, bar_format=form) as (bar, write):
         logged = -_SECONDS_PER_LOG_LINE
 
         def show(stage: str) -> None:
@@ -118,4 +116,4 @@ def _progress_bar(budget: float) -> Iterator[tuple[_Receiver, _Receiver]]:
                 logged = elapsed
                 print(f"{elapsed:.0f}/{budget:.0f} s: {stage}", file=sys.stderr)
 
-        yield show, lambda text: bar.write(printable(text), file=sys.stderr, end="")
+        yield show, write

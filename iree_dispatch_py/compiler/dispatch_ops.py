@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.operations import children, functions, symbol_name
-from iree_dispatch_py.compiler.pass_list import FUNCTION_OPS
+from iree_dispatch_py.compiler.iree_compile import FUNCTION_OPS
 from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES
 from iree_dispatch_py.ops.shape_aware import REGION
 
@@ -46,18 +46,10 @@ def kernel_functions(module: Operation) -> dict[str, Operation]:
     }
 
 
-def launches(module: Operation) -> dict[str, tuple[str, list[str]]]:
-    """For each kernel: its text without its name, and the location of each of its launches."""
-    found: dict[str, tuple[str, list[str]]] = {
-        name: (function.get_asm(use_local_scope=True).replace(name, ""), [])
-        for name, function in kernel_functions(module).items()
-    }
-    for launch in dispatches_in(module):
-        if (name := kernel_name(launch)) in found:
-            found[name][1].append(str(launch.location))
-    return found
-
-
 def fingerprint(dispatch: Operation) -> Fingerprint:
     """What stays the same when a pass rebuilds it: its location, and whether it has a count."""
     return str(dispatch.location), any(len(each.blocks) for each in list(dispatch.regions)[1:])
+
+
+def fingerprints(module: Operation) -> list[Fingerprint]:
+    return list(map(fingerprint, dispatches_in(module)))

@@ -1,47 +1,52 @@
 """`compile_model`: one build, from a model and the flags of `iree-compile`."""
 
 import os
+import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from iree_dispatch_py.compiler.building import Build
-from iree_dispatch_py.compiler.compilation import Receiver, to_standard_error
-from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
-from iree_dispatch_py.compiler.flags import (
-    ONNX_DIM,
-    TILE_ONLY_PLANNED,
-    Flags,
-    expand_response_files,
-    split_arguments,
+from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.checking import (
+    Checker,
+    choose_call,
+    reading_export,
+    require_runnable,
 )
-from iree_dispatch_py.compiler.pass_list import check_flags
-from iree_dispatch_py.compiler.plan_settings import require_plan_holds, with_plan_flags
-from iree_dispatch_py.compiler.source import STDIN, Model, open_source
-from iree_dispatch_py.compiler.steering import steered_policy
-from iree_dispatch_py.compiler.tools import run_iree_compile
-from iree_dispatch_py.compiler.trial import Trial, open_trial
-from iree_dispatch_py.compiler.worker import Worker
-from iree_dispatch_py.errors import DispatchError, OptionError
+from iree_dispatch_py.compiler.extensions import Extensions
+from iree_dispatch_py.compiler.failures.culprits import run_explaining
+from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
+from iree_dispatch_py.compiler.failures.repair import run_repairing
+from iree_dispatch_py.compiler.iree_compile import probe, run_iree_compile
+from iree_dispatch_py.compiler.plan_settings import require_plan_holds, warn_if_made_otherwise
+from iree_dispatch_py.compiler.references import references_for
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
+from iree_dispatch_py.compiler.worker import Receiver, ignore
+from iree_dispatch_py.errors import CompileError, OptionError, printable
 from iree_dispatch_py.frontends.onnx_import import is_onnx
+from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
+from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
-from iree_dispatch_py.paths import refuse_overwriting
+from iree_dispatch_py.paths import Output, refuse_overwriting
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.report.model import FunctionReport
-from iree_dispatch_py.runtime.attribution import with_recorded_times
+from iree_dispatch_py.rewrites.rewrite import Rewrite
+from iree_dispatch_py.runtime import attribution, execution
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.profiles import read_profile
-
-STOCK_POLICY = "iree-3.14"
-"""The policy that builds what `iree-compile` builds."""
+from iree_dispatch_py.schedules.scheduler import Scheduler
 
 _LONGEST_TIMEOUT = 36_000
-_EARLIER_PHASES = ("start", "input", "abi", "preprocessing", "global-optimization")
+
+
+def to_standard_error(text: str) -> None:
+    sys.stderr.write(printable(text))
 
 
 def compile_model(
@@ -51,8 +56,9 @@ def compile_model(
     policy: str | Policy | None = None,
     plan: Plan | str | os.PathLike[str] | None = None,
     save_plan: str | os.PathLike[str] | None = None,
+    rewrites: Iterable[str | Rewrite] = (),
+    schedulers: Iterable[str | Scheduler] = (),
     output: IO[bytes] | None = None,
-    report: Callable[[FunctionReport], None] | None = None,
     full_report: Callable[[Report], None] | None = None,
     assume_size: int = ASSUMED_SIZE,
     repair: bool = False,
@@ -60,16 +66,16 @@ def compile_model(
     check: bool = False,
     profile: bool | str | os.PathLike[str] = False,
     run: RunOptions | None = None,
-    progress: Receiver = lambda stage: None,
+    progress: Receiver = ignore,
     diagnostics: Receiver = to_standard_error,
 ) -> bytes:
     """Compiles as `iree-compile` does with `flags`, but `policy` or `plan` decides the dispatches.
 
     `model` is a path, MLIR text or bytecode as bytes, or an `ir.Module`, which is left as it is.
     Returns what `iree-compile` would write to its output; or, to save two copies of a large module,
-    writes that to the open file `output` and returns no bytes. `report` gets each function's
-    partition, `full_report` the whole report with its kernels, `progress` a line as each stage
-    begins, and `diagnostics` the warnings. IREE's errors are raised as `CompileError`.
+    writes that to the open file `output` and returns no bytes. `full_report` gets the report,
+    `progress` a line as each stage begins, and `diagnostics` the warnings. IREE's errors are raised
+    as `CompileError`. `rewrites` and `schedulers` are objects, or `FILE.py:CLASS`.
 
     `repair` undoes the fusions on which IREE fails, crashes or hangs. A kernel counts as hung after
     `kernel_timeout` seconds of CPU time.
@@ -77,67 +83,110 @@ def compile_model(
     `check` compares the module's results with a reference's. `profile` times its kernels, or is
     the path of a recorded profile. `run` says how those two call the model.
     """
-    parsed, inputs = split_arguments(expand_response_files(flags))
-    if inputs or parsed.value("o") is not None:
-        raise OptionError("flags cannot name an input or an output: pass a model, get bytes back")
-    parsed = parsed.keeping_f64()
-    refuse_overwriting(
-        [("save_plan", save_plan), *parsed.outputs], files_read(model, parsed, run or RunOptions())
-    )
-    if plan is not None:
-        policy = following(plan, policy)
-    policy = resolve_policy(STOCK_POLICY if policy is None else policy)
-    if policy.followed_plan is not None:
-        parsed = with_plan_flags(parsed, policy.followed_plan, diagnostics)
-    if save_plan is not None:
-        _require_plan_can_be_saved(save_plan, parsed)
-    wants_report = bool(report or full_report)
-    if profile is not False and not (wants_report and creates_dispatches(parsed)):
-        raise OptionError("a profile needs a report, of a build that creates the dispatches")
-    recorded = None if isinstance(profile, bool) else read_profile(profile)
+    settings, run = Settings.parse(flags), run or RunOptions()
+    check_files(model, settings, run, ("save_plan", save_plan))
+    plan = plan if plan is None or isinstance(plan, Plan) else Plan.load(plan)
     build = Build(
-        policy=steered_policy(policy, parsed),
-        with_report=wants_report,
+        model=model,
+        settings=settings,
+        plan=plan,
+        policy=following(plan, policy) if plan else policy and resolve_policy(policy),
+        extensions=Extensions.load(rewrites, schedulers),
+        with_report=full_report is not None,
         with_plan=save_plan is not None,
-        kernel_timeout=_kernel_timeout(repair, kernel_timeout),
         assumed_size=checked_size(assume_size),
+        timeout=_kernel_timeout(repair, kernel_timeout),
         progress=progress,
         diagnostics=diagnostics,
     )
+    if profile is not False and not (full_report and settings.creates_dispatches):
+        raise OptionError("a profile needs a report, of a build that creates the dispatches")
+    recorded = None if isinstance(profile, bool) else read_profile(profile)
+    if save_plan is not None:
+        _require_plan_can_be_saved(save_plan, settings)
+    if is_run := check or profile is True:
+        require_runnable(settings)
+    probe(settings.flags)
+    if plan is not None:
+        warn_if_made_otherwise(plan, settings, diagnostics)
 
-    def deliver() -> None:
-        if (whole := build.report) is None:
-            return
-        if recorded is not None:
-            whole = with_recorded_times(whole, recorded, diagnostics)
-        if report:
-            for function in whole.functions:
-                report(function)
-        if full_report:
-            full_report(whole)
-
-    try:
-        if check or profile is True:
-            with open_trial(model, parsed, run or RunOptions(), diagnostics) as trial:
-                module = _build_and_try(build, trial, check=check, profile=profile is True)
-            if output:
-                output.write(module)
-        else:
-            module = _compile(build, model, parsed, output)
-    except DispatchError:
-        deliver()  # The partition is of most use when the back end has refused it.
-        raise
-    deliver()
-    if save_plan is not None and build.plan is not None:
-        build.plan.save(save_plan)
+    with ExitStack() as stack:
+        file = output if output and not is_run else stack.enter_context(tempfile.TemporaryFile())
+        if is_run or repair or settings.export:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
+            build.settings = settings.exporting_to(folder / "parameters.irpa")
+        if is_run or (repair and settings.creates_dispatches):
+            build.model, build.checkpoints = folder / "model.mlirbc", folder if repair else None
+            build.settings, entries = run_front_end_once(
+                model, build.settings, build.model, diagnostics
+            )
+        call = choose_call(entries, settings, run) if is_run else None
+        references = references_for(model, build.model, build.settings, run) if check else []
+        try:
+            _run(build, file)
+        except CompileError:
+            if full_report and build.findings.report:  # It is of most use when IREE has refused it.
+                full_report(build.findings.report)
+            raise
+        report, module = build.findings.report, b""
+        if file is not output:
+            file.seek(0)
+            module = file.read()
+        if call and check:
+            progress("checking")
+            checker = Checker(call, references, run, diagnostics)
+            diagnostics(f"remark: {checker.check(module, reading_export(call, build.settings))}\n")
+        if call and report and profile is True:
+            progress("profiling")
+            times = execution.profile(module, reading_export(call, build.settings))
+            report = attribution.with_measured_times(report, times, diagnostics)
+        elif report and recorded:
+            report = attribution.with_recorded_times(report, recorded, diagnostics)
+        hand_over_export(build.settings, settings)
+    if full_report and report:
+        full_report(report)
+    if save_plan is not None and build.findings.plan:
+        build.findings.plan.save(save_plan)
+    if output:
+        output.write(module)
     return b"" if output else module
 
 
-def files_read(model: Model, flags: Flags, run: RunOptions) -> list[str]:
-    """The words that name a build's inputs."""
-    given = (model, *flags.inputs, *run.inputs, *run.expected)
+def check_files(model: Model, settings: Settings, run: RunOptions, *outputs: Output) -> None:
+    if settings.onnx_dims and not is_onnx(model):
+        raise OptionError("--onnx-dim needs a model whose name ends in .onnx")
+    refuse_overwriting([*outputs, *settings.outputs], files_read(model, settings, run))
+
+
+def files_read(model: Model, settings: Settings, run: RunOptions) -> list[str]:
+    """The words that may name a build's inputs."""
+    given = (model, *settings.in_roles(Role.SETUP, Role.CHOICE), *run.inputs, *run.expected)
     words = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
-    return [*words, *(each for each in run.flags if not flags.reads_export(each))]
+    return [*words, *(each for each in run.flags if not settings.reads_export(each))]
+
+
+def hand_over_export(draft: Settings, wanted: Settings) -> None:
+    """The user's file changes only with the module that it belongs to."""
+    if draft.export and wanted.export and os.path.exists(draft.export.path):
+        shutil.move(draft.export.path, wanted.export.path)
+
+
+def _run(build: Build, output: IO[bytes]) -> None:
+    settings = build.settings
+    if settings.split_input_file and settings.creates_dispatches:
+        raise OptionError("--split-input-file is not supported; compile each part by itself")
+    if settings.compile_mode == "std" and not settings.split_input_file:
+        (run_repairing if build.checkpoints else run_explaining)(build, output)
+        return
+    # The other modes are left to the program.
+    with open_source(build.model, settings.onnx_dims, build.diagnostics) as source:
+        piped = source.name == STDIN or is_onnx(build.model)
+        path, content = ("-", source.file.read()) if piped else (source.name, b"")
+    output.flush()
+    if text := run_iree_compile(
+        [*settings.flags, *settings.export_flags, "--", path], content, output
+    ):
+        build.diagnostics(text)
 
 
 def _kernel_timeout(repair: bool, seconds: float | None) -> float | None:
@@ -150,67 +199,9 @@ def _kernel_timeout(repair: bool, seconds: float | None) -> float | None:
     return seconds
 
 
-def _require_plan_can_be_saved(path: str | os.PathLike[str], flags: Flags) -> None:
-    if not creates_dispatches(flags):
+def _require_plan_can_be_saved(path: str | os.PathLike[str], settings: Settings) -> None:
+    if not settings.creates_dispatches:
         raise OptionError("there is no plan to save, since these flags leave out dispatch creation")
-    require_plan_holds(flags)
+    require_plan_holds(settings)
     if not Path(path).parent.is_dir():
         raise OptionError(f"cannot save the plan as {path}: the folder does not exist")
-
-
-def _build_and_try(build: Build, trial: Trial, *, check: bool, profile: bool) -> bytes:
-    module = _compile(build, trial.model, trial.flags, None)
-    if check:
-        build.progress("checking")
-        build.diagnostics(f"remark: {trial.check(module, trial.call_of())}\n")
-    if profile and build.report:
-        build.progress("profiling")
-        build.report = trial.timed(module, build.report, build.diagnostics)
-    return module
-
-
-def _compile(build: Build, model: Model, flags: Flags, output: IO[bytes] | None) -> bytes:
-    """Returns the module, unless there is an `output` to write it to."""
-    with nullcontext(output) if output else tempfile.TemporaryFile() as file:
-        if not creates_dispatches(flags):
-            build.progress("[1/1] iree-compile")
-            _compile_without_policy(model, flags, file, build.diagnostics)
-        elif flags.is_on("split-input-file"):
-            raise OptionError("--split-input-file is not supported; compile each part by itself")
-        else:
-            build.run(model, flags, file)
-        if output:
-            return b""
-        file.seek(0)
-        return file.read()
-
-
-def creates_dispatches(flags: Flags) -> bool:
-    return (
-        flags.value("compile-mode") in (None, "std")
-        and flags.value("iree-execution-model") != "host-only"
-        and flags.value("compile-from") in (None, *_EARLIER_PHASES)
-        and flags.value("compile-to") not in _EARLIER_PHASES
-    )
-
-
-def _compile_without_policy(
-    model: Model, flags: Flags, output: IO[bytes], diagnostics: Receiver
-) -> None:
-    with open_source(model, flags, diagnostics) as source:
-        if flags.value("compile-mode") in (None, "std") and not flags.is_on("split-input-file"):
-            check_flags(flags)
-            with closing(Worker(source.file, flags, diagnostics)) as worker:
-                worker.call("load", source.name)
-                worker.call("run_phases", flags.value("compile-from") or "start", flags.phase)
-                worker.call("write_output", flags.phase, file=output)
-                worker.finish()
-            return
-        piped = source.name == STDIN or is_onnx(model)
-        path, content = ("-", source.file.read()) if piped else (source.name, b"")
-    # The other modes are left to the program.
-    output.flush()
-    if text := run_iree_compile(
-        [*flags.without(ONNX_DIM, TILE_ONLY_PLANNED), "--", path], content, output
-    ):
-        diagnostics(text)

@@ -5,29 +5,40 @@ the module that is built, and can wait until a build has failed.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
 from iree_dispatch_py.bindings import Operation
-from iree_dispatch_py.bindings.locations import describe_location
-from iree_dispatch_py.compiler.dispatch_ops import dispatches_in, fingerprint, host_functions
+from iree_dispatch_py.bindings.locations import Mark, describe_location
+from iree_dispatch_py.bindings.parsing import to_bytecode
+from iree_dispatch_py.compiler.dispatch_ops import (
+    dispatches_in,
+    fingerprint,
+    host_functions,
+    kernel_calls,
+    kernel_functions,
+    kernel_name,
+)
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.flow_kernels import read_kernel, read_kernels
-from iree_dispatch_py.compiler.our_passes import Formation, parse_module, run_steps
-from iree_dispatch_py.compiler.worker import Worker, scratch_worker
+from iree_dispatch_py.compiler.partitioning import Formation
+from iree_dispatch_py.compiler.worker import Worker, parse_module
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.ops.shape_aware import REGION
-from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, PlacedOp, Reason, Split
 from iree_dispatch_py.report.splits import EXISTING
+from iree_dispatch_py.schedules.scheduler import Scheduled
 
 _STREAM_MAKERS = {
     "_encoding_": "iree-stream-materialize-encodings",
     "__builtin_": "iree-stream-materialize-builtins",
 }
+
+_TRACED = Mark("dispatch")
+"""IREE gives a dispatch that it rebuilds the location of the old one."""
 
 _Reasoned = TypeVar("_Reasoned", PlacedOp, Reason, Split)
 
@@ -37,7 +48,7 @@ def survey(formation: Formation) -> Report:
     module = parse_module(formation.bytecode)
     regions = list(dispatches_in(module.operation))
     numbers = _region_numbers(module.operation, formation.functions)
-    makers: list[str | None] = [formation.makers.get(fingerprint(op)) for op in regions]
+    makers: list[str | None] = [formation.unformed.makers.get(fingerprint(op)) for op in regions]
     for function, number_of in zip(formation.functions, numbers, strict=True):
         for dispatch in function.dispatches:
             if dispatch.root.rule != EXISTING.rule and dispatch.id in number_of:
@@ -45,8 +56,14 @@ def survey(formation: Formation) -> Report:
 
     launched: dict[int, str] = {}
     kernels: list[Kernel] = []
-    with suppress(BuildError), _outlined(formation, makers) as worker:
-        launched = worker.call("traced_kernels")
+    with suppress(BuildError), Worker(formation.unformed.settings.quiet()) as worker:
+        worker.load(formation.bytecode, "dispatch-creation")
+        worker.apply(_mark_dispatches, 0)
+        for step in formation.steps:
+            worker.run([step])
+            makers += [step.name] * worker.apply(_mark_dispatches, len(makers))
+        worker.advance("flow")
+        launched = worker.apply(_launched_kernels)
         made_by = _makers_of_kernels(launched, makers)
         flow = parse_module(worker.call("module_without_weights"))
         for kernel in read_kernels(flow.operation, formation.assumed_size):
@@ -63,34 +80,41 @@ def survey(formation: Formation) -> Report:
     return Report(tuple(functions), tuple(kernels), formation.assumed_size)
 
 
-def with_stream_kernels(report: Report, worker: Worker) -> Report:
-    """Adds the kernels that the stream phase has made, in the child of the build itself."""
-    kernels, size = list(report.kernels), report.assumed_size or ASSUMED_SIZE
-    for bytecode, calls in worker.call("kernels_besides", {kernel.name for kernel in kernels}):
+def stream_kernels(report: Report, worker: Worker) -> list[Kernel]:
+    """The kernels that the stream phase has made, in the child of the build itself."""
+    kernels, size = [], report.assumed_size or ASSUMED_SIZE
+    for bytecode, calls in worker.apply(_kernels_besides, {each.name for each in report.kernels}):
         module = parse_module(bytecode)
         kernel = read_kernel(module.body.operations[0].operation, calls, size)
         kernels.append(replace(kernel, made_by=_stream_maker(kernel.name)))
-    return replace(report, kernels=tuple(kernels))
+    return kernels
 
 
-def kernel_sources(formation: Formation) -> dict[str, bytes]:
-    """Each kernel by name, as a module that `culprits.build_kernel` can compile by itself."""
-    with _outlined(formation, []) as worker:
-        worker.call("run_phases", "flow", "executable-sources")
-        sources: dict[str, bytes] = worker.call("executables")
-        return sources
+def with_later_findings(
+    report: Report, kernels: Sequence[Kernel], scheduled: Mapping[str, Scheduled]
+) -> Report:
+    texts = {name: str(each.schedule) or None for name, each in scheduled.items()}
+    every = (replace(each, schedule=texts.get(each.name)) for each in (*report.kernels, *kernels))
+    return replace(report, kernels=tuple(every))
 
 
-@contextmanager
-def _outlined(formation: Formation, makers: list[str | None]) -> Iterator[Worker]:
-    """A child at the end of the flow phase. Adds the maker of each new dispatch to `makers`."""
-    with scratch_worker(formation.bytecode, formation.flags) as worker:
-        worker.call("mark_dispatches")
-        for step in formation.steps:
-            run_steps([step], worker, Listener(remark=lambda location, message: None))
-            makers.extend([step.name] * worker.call("mark_dispatches"))
-        worker.call("run_phases", "dispatch-creation", "flow")
-        yield worker
+def _mark_dispatches(module: Operation, first: int) -> int:
+    """Numbers those that have no mark, and says how many those were."""
+    unmarked = [op for op in dispatches_in(module) if not _TRACED.values(op.location)]
+    for number, op in enumerate(unmarked, first):
+        op.location = _TRACED.on([op.location], number)
+    return len(unmarked)
+
+
+def _launched_kernels(module: Operation) -> dict[int, str]:
+    marked = ((_TRACED.values(op.location), op) for op in dispatches_in(module))
+    return {int(numbers[0]): kernel_name(op) for numbers, op in marked if numbers}
+
+
+def _kernels_besides(module: Operation, known: set[str]) -> list[tuple[bytes, int]]:
+    """The function and the calls of each other kernel, in the order of first calls."""
+    bodies, calls = kernel_functions(module), kernel_calls(module)
+    return [(to_bytecode(bodies[n]), calls[n]) for n in calls if n in bodies and n not in known]
 
 
 def _makers_of_kernels(launched: dict[int, str], makers: list[str | None]) -> dict[str, str | None]:
@@ -106,7 +130,7 @@ def _stream_maker(name: str) -> str:
     return next(makers, "iree-stream-transformation-pipeline")
 
 
-def _region_numbers(module: Operation, reports: tuple[FunctionReport, ...]) -> list[dict[int, int]]:
+def _region_numbers(module: Operation, reports: Sequence[FunctionReport]) -> list[dict[int, int]]:
     """For each report: from a dispatch's id to the place of its region in the whole module."""
     place = {op: number for number, op in enumerate(dispatches_in(module))}
     functions = (op for op in host_functions(module) if len(op.regions[0].blocks))

@@ -1,32 +1,47 @@
 """Runs a `child.session.Session` in a child process, which never outlives this one."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from itertools import groupby
 from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NoReturn, Self, TypeVar
 
+from iree_dispatch_py.bindings import Module, load_bindings
+from iree_dispatch_py.bindings.context import new_context
+from iree_dispatch_py.bindings.parsing import to_bytecode
+from iree_dispatch_py.compiler.dispatch_ops import host_functions
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
+from iree_dispatch_py.compiler.iree_compile import Step, pipeline_text
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.iree_flags import PHASES
+from iree_dispatch_py.passes.base import Listener, Pass
 
-_WRITES = re.compile("dump|output-(file|path)|-keep-")
+Receiver = Callable[[str], None]
+_T = TypeVar("_T")
+
+
+def ignore(*anything: object) -> None:
+    """A receiver of what nobody is to see."""
 
 
 class Worker:
     """Its files have no names, so that nothing is left on disk however this process ends."""
 
-    def __init__(self, source: IO[bytes], flags: Flags, diagnostics: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, diagnostics: Receiver = ignore) -> None:
+        self.phase = "start"
+        """The last one that its module has been through."""
         self.deadline: float | None = None
         """On `time.monotonic`'s clock. A call that runs past it ends the child."""
         self.is_hung: Callable[[], bool] = lambda: True
         """Asked at the deadline, while the child works on. A no lifts the deadline."""
+        self._last_phase = settings.compile_to
         self._diagnostics = diagnostics
         with ExitStack() as resources:
             self._log = resources.enter_context(tempfile.TemporaryFile())
@@ -38,18 +53,54 @@ class Worker:
             with their_channel, their_lifeline:
                 shared = (their_channel.fileno(), their_lifeline.fileno())
                 self._process = subprocess.Popen(
-                    [sys.executable, "-Pm", f"{__package__}.child", *map(str, shared), *flags],
-                    stdin=source,
+                    [sys.executable, "-Pm", f"{__package__}.child", *map(str, shared)],
+                    stdin=subprocess.DEVNULL,
                     stderr=self._log,
                     pass_fds=shared,
                     env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                     start_new_session=True,
                 )
             resources.callback(self._kill)
-            self._resources = resources.pop_all()
+            self._channel.send(settings)
+            self.close = resources.pop_all().close
 
-    def close(self) -> None:
-        self._resources.close()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def load(self, module: IO[bytes] | bytes, phase: str, name: str = "") -> None:
+        """Drops the module that it holds, if any. Locations in text get the file `name`."""
+        if isinstance(module, bytes):
+            self.call("load_bytecode", module)
+        else:
+            self.call("load", name, file=module)
+        self.phase = phase
+
+    def advance(self, phase: str) -> None:
+        """Runs IREE's phases through that one, but none after `--compile-to`."""
+        phase = min(phase, self._last_phase, key=PHASES.index)
+        if PHASES.index(phase) > PHASES.index(self.phase):
+            self.call("run_phases", self.phase, phase)
+            self.phase = phase
+
+    def run(self, steps: Iterable[Step | Pass], listener: Listener | None = None) -> None:
+        """Our passes run in this process, without the weights. A policy may not pickle."""
+        for is_irees, group in groupby(steps, lambda step: isinstance(step, Step)):
+            alike: list[Any] = list(group)
+            if is_irees:
+                self.call("run_passes", pipeline_text(alike))
+                continue
+            bytecode = self.call("module_without_weights")
+            for each in alike:
+                bytecode = run_pass(each, bytecode, listener or Listener(ignore))
+            self.call("replace_module", bytecode)
+
+    def apply(self, function: Callable[..., _T], *arguments: object) -> _T:
+        """Calls a function of this package on the module, in the child."""
+        result: _T = self.call("apply", function, *arguments)
+        return result
 
     def call(self, method: str, *arguments: object, file: IO[bytes] | None = None) -> Any:
         """Calls a method of the session, which gets `file` first, as a descriptor.
@@ -73,8 +124,10 @@ class Worker:
         self._pass_on_warnings()
         return result
 
-    def finish(self) -> None:
-        """Lets the child end in its own time: IREE flushes files and prints statistics then."""
+    def finish(self, output: IO[bytes]) -> None:
+        """Writes what `iree-compile` would. IREE flushes files and prints statistics as it ends."""
+        self.advance("end")
+        self.call("write_output", file=output)
         self._channel.send(None)
         if self._process.wait():
             self._fail()
@@ -101,15 +154,14 @@ class Worker:
         return text.decode(errors="replace")
 
 
-def quiet_worker(flags: Flags) -> Worker:
-    """A child for questions: it shows no warning and writes no file."""
-    quiet = flags.only(lambda name: name.startswith("iree-") and not _WRITES.search(name))
-    with open(os.devnull, "rb") as nothing:
-        return Worker(nothing, quiet, lambda text: None)
+def run_pass(ours: Pass, bytecode: bytes, listener: Listener) -> bytes:
+    module = parse_module(bytecode)
+    ours.run(host_functions(module.operation), listener)
+    return to_bytecode(module.operation)
 
 
-@contextmanager
-def scratch_worker(bytecode: bytes, flags: Flags) -> Iterator[Worker]:
-    with closing(quiet_worker(flags)) as worker:
-        worker.call("load_bytecode", bytecode)
-        yield worker
+def parse_module(bytecode: bytes) -> Module:
+    bindings = load_bindings("iree")
+    context = new_context(bindings)
+    context.allow_unregistered_dialects = True
+    return bindings.ir.Module.parse(bytecode, context)

@@ -18,8 +18,14 @@ def follow_and_save(
     """From the policy's own outcomes to those of the plan that it follows, if it follows one."""
     if (plan := plan_of(policy)) is not None:
         mark_tiling = listener.mark_tiling
-        if not mark_tiling and (plan.flags or any(e.action in TILING for e in plan.entries)):
-            message = "only iree-dispatch-compile follows a plan's flags and its data tiling"
+        if not mark_tiling and (
+            plan.flags
+            or plan.rewrites
+            or plan.schedules
+            or any(e.action in TILING for e in plan.entries)
+        ):
+            message = "only iree-dispatch-compile follows a plan's flags and its data tiling, "
+            message += "rewrites and schedules"
             warnings.warn(message, stacklevel=2)
         outcomes = replay(plan.entries, outcomes, policy, mark_tiling or (lambda op, entry: None))
     if listener.plan is not None:

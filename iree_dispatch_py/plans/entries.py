@@ -1,8 +1,10 @@
-"""One entry of a plan: an action, and the places that it applies to."""
+"""The parts of a plan: an entry, with its action and its places, and a kernel's schedule."""
 
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+import tomlkit
 
 from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.errors import PlanError
@@ -79,7 +81,7 @@ class Entry:
         pattern = self.pattern
         names = ("producer", "consumer") if len(pattern.ends) == 2 else ("op",)
         values: dict[str, object] = {
-            "action": self.action,
+            "action": str(self.action),
             "function": pattern.function,
             **dict(zip(names, pattern.ends, strict=True)),
             "distance": {1: None, ANY_DISTANCE: "any"}.get(pattern.distance, pattern.distance),
@@ -88,13 +90,34 @@ class Entry:
         }
         if (self.only, self.of) != ((1,), 1):
             values |= {"only": self.only or "all", "of": self.of}
-        return f"{comment_lines(self.comment)}[[entry]]\n{key_lines(values)}"
+        return f"{comment_lines(self.comment)}[[entry]]\n{to_toml(values)}"
 
 
-def key_lines(values: dict[str, object]) -> str:
-    """JSON's strings, numbers, booleans and lists are also TOML's. `None` is left out."""
-    present = ((key, value) for key, value in values.items() if value is not None)
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in present)
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """A kernel's tile sizes: at each level, one for each loop of its root op. 0 does not tile."""
+
+    distribution: tuple[int, ...] | None = None
+    """The part that one thread gets at a time."""
+    cache_parallel: tuple[int, ...] | None = None
+    cache_reduction: tuple[int, ...] | None = None
+    vector_common_parallel: tuple[int, ...] | None = None
+    """The part of the result that stays in registers."""
+    vector_reduction: tuple[int, ...] | None = None
+    vector_inner_parallel: tuple[int, ...] | None = None
+
+    @property
+    def levels(self) -> dict[str, tuple[int, ...]]:
+        """Those that are set."""
+        return {level: tuple(sizes) for level, sizes in vars(self).items() if sizes is not None}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{level} = {list(sizes)}" for level, sizes in self.levels.items())
+
+
+def to_toml(values: Mapping[str, object]) -> str:
+    """`None` is left out."""
+    return tomlkit.dumps({key: value for key, value in values.items() if value is not None})
 
 
 def comment_lines(text: str) -> str:

@@ -11,9 +11,9 @@ from iree_dispatch_py.fusion.policies.declared_options import declared_options
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import POLICIES, policy_name, resolve_policy
 from iree_dispatch_py.iree_flags import FlagValue
-from iree_dispatch_py.plans.entries import COPYING, Entry, comment_lines, key_lines
-
-FORMAT = 1
+from iree_dispatch_py.paths import replacing
+from iree_dispatch_py.plans.entries import COPYING, Entry, Schedule, comment_lines, to_toml
+from iree_dispatch_py.plans.reading import FORMAT, read_plan
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,11 @@ class Plan:
     """By their names in a pipeline, such as `aggressive-fusion`."""
     flags: Mapping[str, FlagValue] = field(default_factory=dict)
     """By their names without dashes in front."""
+    rewrites: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each rewrite to apply, in order, its variant by place. Other places get the default."""
     entries: tuple[Entry, ...] = ()
+    schedules: Mapping[str, Schedule] = field(default_factory=dict)
+    """By the signature of a kernel's root op."""
     iree: str | None = None
     """The release that it was made with."""
     target: str | None = None
@@ -45,20 +49,24 @@ class Plan:
     @classmethod
     def from_toml(cls, text: str | bytes, name: str = "<plan>") -> "Plan":
         """Errors cite `name` and a line."""
-        from iree_dispatch_py.plans.reading import read_plan
-
-        return read_plan(text, name)
+        return cls(**read_plan(text, name))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        with replacing(path) as file:
+            file.write(self.to_toml().encode())
 
     def to_toml(self) -> str:
-        head = {"format": FORMAT, "policy": self.policy, "iree": self.iree, "target": self.target}
-        head |= {"cpu": self.cpu, "input": self.input}
-        tables = {"options": self.options, "flags": self.flags}
-        parts = [comment_lines(self.comment) + key_lines(dict(head))]
-        parts += (f"[{name}]\n{key_lines(dict(table))}" for name, table in tables.items() if table)
-        return "\n".join([*parts, *(entry.to_toml() for entry in self.entries)])
+        is_old = not (self.cpu or self.input or self.rewrites or self.schedules)
+        head = {key: getattr(self, key) for key in ("policy", "iree", "target", "cpu", "input")}
+        tables = {"options": self.options, "flags": self.flags, "rewrites": self.rewrites}
+        schedules = {"schedules": {place: each.levels for place, each in self.schedules.items()}}
+        top = {
+            "format": 1 if is_old else FORMAT,
+            **head,
+            **{k: v or None for k, v in tables.items()},
+        }
+        parts = [comment_lines(self.comment) + to_toml(top), *map(Entry.to_toml, self.entries)]
+        return "\n".join(parts + [to_toml(schedules)] * bool(self.schedules))
 
     def require_only_groups(self) -> None:
         """Tags say which ops share a dispatch, and nothing else."""

@@ -5,7 +5,9 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
+
+import msgspec
 
 from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.errors import PlanError, did_you_mean
@@ -20,38 +22,35 @@ from iree_dispatch_py.plans.entries import (
     Context,
     Entry,
     Pattern,
+    Schedule,
 )
-from iree_dispatch_py.plans.plan import FORMAT, Plan
 
-_Kinds = Mapping[str, type | tuple[str, ...]]
+FORMAT = 2
+"""It adds `cpu`, `input`, rewrites and schedules. A plan without those is written as format 1."""
 
-_PLAN_KEYS: _Kinds = {
+_Types = Mapping[str, Any]
+_COUNT = Annotated[int, msgspec.Meta(ge=1)]
+_CONTEXT = Annotated[str, msgspec.Meta(pattern="^(1[0-6]|0?[0-9]):[0-9a-f]+$")]
+_STAMP = ("iree", "target", "cpu", "input")
+_PLAN_KEYS: _Types = {
     "format": int,
     "policy": tuple(POLICIES),
-    "iree": str,
-    "target": str,
-    "cpu": str,
-    "input": str,
-    "options": dict,
-    "flags": dict,
-    "entry": list,
+    **dict.fromkeys(_STAMP, str),
+    **dict.fromkeys(("options", "flags"), dict),
+    "rewrites": dict[str, dict[str, str]],
+    "schedules": dict[str, dict[str, Any]],
+    "entry": list[dict[str, Any]],
 }
-_ENTRY_KEYS: _Kinds = {
-    **dict.fromkeys(("function", "op", "producer", "consumer", "before", "after"), str),
-    "action": tuple(Action),
-    "distance": object,
-    "only": object,
+_ENTRY_KEYS: _Types = {
+    **dict.fromkeys(("function", "op", "producer", "consumer"), str),
+    **dict.fromkeys(("before", "after"), _CONTEXT),
+    "action": tuple(map(str, Action)),
+    "distance": _COUNT | Literal["any"],
+    "only": _COUNT | Annotated[list[_COUNT], msgspec.Meta(min_length=1)] | Literal["all"],
     "of": int,
 }
-_KIND_NAMES: Mapping[object, str] = {
-    bool: "true or false",
-    int: "a whole number",
-    str: "text in quotes",
-    dict: "a table, as in [options]",
-    list: "tables that each start with [[entry]]",
-}
-_MAX_CONTEXT_DEPTH = 16
-_HEADER = re.compile(r"\s*\[+\s*([^]\s]*)\s*]")
+_SCHEDULE_KEYS = dict.fromkeys(vars(Schedule()), list[Annotated[int, msgspec.Meta(ge=0)]])
+_HEADER = re.compile(r"\s*\[+\s*([^].\s]*)[^]]*]")
 _KEY = re.compile(r"""\s*["']?([^"'=#\s]+)["']?\s*=""")
 
 
@@ -70,19 +69,23 @@ class _Table:
     def fail(self, key: str, message: str) -> NoReturn:
         raise PlanError(message, position=self.source(key))
 
-    def check(self, values: Mapping[str, Any], kinds: _Kinds, what: str) -> None:
+    def check(self, values: Mapping[str, Any], types: _Types, what: str) -> None:
+        """A tuple among the `types` lists the words that a key takes."""
         for key, value in values.items():
-            if key not in kinds:
-                self.fail(key, f"'{key}' is not {what}{_suggest(key, kinds)}")
-            kind = kinds[key]
-            if isinstance(kind, tuple):
-                if value not in kind:
-                    self.fail(key, f"'{key}' cannot be {value!r}{_suggest(str(value), kind)}")
-            elif kind is not object and type(value) is not kind:
-                self.fail(key, f"'{key}' takes {_KIND_NAMES[kind]}, not {value!r}")
+            if key not in types:
+                self.fail(key, f"'{key}' is not {what}{_suggest(key, types)}")
+            if isinstance(type_ := types[key], tuple):
+                if value not in type_:
+                    self.fail(key, f"'{key}' cannot be {value!r}{_suggest(str(value), type_)}")
+                continue
+            try:
+                msgspec.convert(value, type_)
+            except msgspec.ValidationError as error:
+                self.fail(key, f"'{key}' cannot be {value!r:.60}: {error}")
 
 
-def read_plan(content: str | bytes, name: str) -> Plan:
+def read_plan(content: str | bytes, name: str) -> dict[str, Any]:
+    """The fields of a `Plan`."""
     text = _decode(content, name)
     try:
         data = tomllib.loads(text)
@@ -95,8 +98,8 @@ def read_plan(content: str | bytes, name: str) -> Plan:
     if type(version) is int and version > FORMAT:
         top.fail("format", f"the plan has format {version}; this release reads up to {FORMAT}")
     top.check(data, _PLAN_KEYS, "a key of a plan")
-    if version != FORMAT or "policy" not in data:
-        top.fail("format", f'a plan starts with format = {FORMAT} and a policy = "NAME"')
+    if not (version or 0) > 0 or "policy" not in data:
+        top.fail("format", 'a plan starts with format = 1 or 2, and a policy = "NAME"')
 
     def table(key: str, index: int = 0) -> _Table:
         """One that is written inline has only the line of its key."""
@@ -108,19 +111,22 @@ def read_plan(content: str | bytes, name: str) -> Plan:
     kinds = {key.replace("_", "-"): option.type for key, option in declared.items()}
     table("options").check(options, kinds, f"an option of the policy '{data['policy']}'")
     table("flags").check(flags, PLAN_FLAGS, "a flag that a plan may set")
+    schedules = data.get("schedules", {})
+    for index, levels in enumerate(schedules.values()):
+        table("schedules", index).check(levels, _SCHEDULE_KEYS, "a level of a schedule")
     keyed = ((top, data), (table("options"), options), (table("flags"), flags))
-    return Plan(
-        policy=data["policy"],
-        options=options,
-        flags=flags,
-        entries=tuple(_entry(e, table("entry", i)) for i, e in enumerate(data.get("entry", ()))),
-        iree=data.get("iree"),
-        target=data.get("target"),
-        cpu=data.get("cpu"),
-        input=data.get("input"),
-        comment=top.comment,
-        sources={key: where.source(key) for where, values in keyed for key in values},
-    )
+    sources = {key: table("rewrites", i).source() for i, key in enumerate(data.get("rewrites", ()))}
+    return {
+        **{
+            key: data[key]
+            for key in ("policy", "options", "flags", "rewrites", *_STAMP)
+            if key in data
+        },
+        "entries": tuple(_entry(e, table("entry", i)) for i, e in enumerate(data.get("entry", ()))),
+        "schedules": msgspec.convert(schedules, dict[str, Schedule]),
+        "comment": top.comment,
+        "sources": sources | {key: where.source(key) for where, values in keyed for key in values},
+    }
 
 
 def _decode(content: str | bytes, name: str) -> str:
@@ -152,9 +158,7 @@ def _locate(text: str, name: str) -> tuple[_Table, dict[str, list[_Table]]]:
     return top, tables
 
 
-def _entry(values: object, table: _Table) -> Entry:
-    if not isinstance(values, dict):
-        table.fail("", f"'entry' takes {_KIND_NAMES[list]}")
+def _entry(values: dict[str, Any], table: _Table) -> Entry:
     table.check(values, _ENTRY_KEYS, "a key of an entry")
     if "action" not in values:
         table.fail("", f"an entry needs an action: {', '.join(Action)}")
@@ -164,32 +168,18 @@ def _entry(values: object, table: _Table) -> Entry:
     if ends not in forms:
         wanted = ", or ".join(" and ".join(f"'{key}'" for key in form) for form in forms)
         table.fail("", f"the action '{action}' takes {wanted}")
-    pattern = Pattern(
-        tuple(values[key] for key in ends),
-        _distance(values, action, table),
-        _context(values, "before", table),
-        _context(values, "after", table),
-        values.get("function"),
-    )
-    return Entry(action, pattern, *_choice(values, table), table.comment, table.source())
-
-
-def _distance(values: dict[str, Any], action: Action, table: _Table) -> int:
     distance = values.get("distance", 1)
     if distance != 1 and action not in (Action.FUSE, Action.SPLIT):
         table.fail("distance", f"the action '{action}' takes no distance")
-    if distance != "any" and (type(distance) is not int or distance < 1):
-        table.fail("distance", f"'distance' takes a number from 1, or \"any\", not {distance!r}")
-    return ANY_DISTANCE if distance == "any" else int(distance)
-
-
-def _context(values: dict[str, Any], key: str, table: _Table) -> Context | None:
-    if key not in values:
-        return None
-    parts = re.fullmatch(r"([0-9]{1,2}):([0-9a-f]+)", values[key])
-    if not parts or int(parts[1]) > _MAX_CONTEXT_DEPTH:
-        table.fail(key, f"'{key}' takes a depth and a digest as a report gives them, such as 2:9f")
-    return Context(int(parts[1]), parts[2])
+    contexts = (values.get(key, "").partition(":") for key in ("before", "after"))
+    before, after = (
+        Context(int(depth), digest) if depth else None for depth, _, digest in contexts
+    )
+    distance = ANY_DISTANCE if distance == "any" else distance
+    pattern = Pattern(
+        tuple(map(values.__getitem__, ends)), distance, before, after, values.get("function")
+    )
+    return Entry(action, pattern, *_choice(values, table), table.comment, table.source())
 
 
 def _choice(values: dict[str, Any], table: _Table) -> tuple[tuple[int, ...] | None, int | None]:
@@ -199,11 +189,11 @@ def _choice(values: dict[str, Any], table: _Table) -> tuple[tuple[int, ...] | No
     if only is None and of is None:
         return (1,), 1
     numbers: list[Any] = only if isinstance(only, list) else [only]
-    if of is None or not numbers or not all(type(n) is int and 1 <= n <= of for n in numbers):
+    if only is None or of is None or max(numbers) > of:
         table.fail("only", "write only = \"all\", or numbers up to 'of': only = [2, 3] and of = 12")
     return tuple(sorted(set(numbers))), of
 
 
 def _suggest(word: str, known: Collection[str]) -> str:
-    listed = f"; choose from: {', '.join(known)}" if len(known) < 12 else ""
+    listed = f"; choose from: {', '.join(known)}" if len(known) < 14 else ""
     return did_you_mean(word, known) or listed

@@ -82,6 +82,10 @@ def _source(kernel: Kernel) -> str:
         parts.append(f"{'of' if nodes else 'at'} {_some(places, _NODES_SHOWN, ', ')}")
     if kernel.made_by:
         parts.append(f"(made by {kernel.made_by})")
+    if kernel.rewrites:
+        parts.append(f"(rewritten by {', '.join(kernel.rewrites)})")
+    if kernel.schedule:
+        parts.append(f"(scheduled with {kernel.schedule})")
     return " ".join(parts)
 
 

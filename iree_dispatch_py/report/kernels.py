@@ -6,6 +6,7 @@ from iree_dispatch_py.bindings.locations import describe_location, node_names
 from iree_dispatch_py.graph.model import LABELS, Node, once_per_node
 from iree_dispatch_py.ops.cost import group_cost
 from iree_dispatch_py.report.model import Kernel, KernelOp
+from iree_dispatch_py.rewrites.rewrite import REWRITTEN
 
 
 @once_per_node
@@ -29,6 +30,7 @@ def describe_kernel(
         ops=tuple(kernel_op(node) for node in body if _works_on_tensors(node)),
         made_by=made_by,
         dynamic=cost != group_cost(members, assumed_size + 1),
+        rewrites=tuple({name: None for node in body for name in REWRITTEN.values(node.location)}),
     )
 
 

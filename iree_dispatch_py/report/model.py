@@ -152,3 +152,7 @@ class Kernel:
     """Whether `flops` and `bytes` rest on the assumed size, and so give no rate with `seconds`."""
     baseline_seconds: float | None = None
     """From the tuner: what the baseline's kernels took that had their roots among these ops."""
+    rewrites: tuple[str, ...] = ()
+    """The names of the rewrites that made its ops."""
+    schedule: str | None = None
+    """Its tile sizes, where they are not IREE's own."""

@@ -1,11 +1,26 @@
 """Fences the IR that IREE would compute wrongly. Each safeguard leaves all other IR as it is."""
 
+from collections.abc import Callable
+
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.context_cache import ContextCache
+from iree_dispatch_py.bindings.operations import functions
 from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.rewrites.constant_hazards import constant_hazards
 from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_copy
 from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
 from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
+
+Safeguard = Callable[[Graph], bool]
+
+
+def apply(module: Operation, safeguard: Safeguard) -> bool:
+    """Returns whether it has changed any function."""
+    with ContextCache(module.context) as cache:
+        changed = [safeguard(read_function(each, cache)) for each in functions(module)]
+    return any(changed)
 
 
 def hide_constant_hazards(graph: Graph) -> bool:

@@ -102,18 +102,16 @@ class NewGeneric:
     def if_below(self, index: Scalar, limit: int, then: Scalar, otherwise: Scalar) -> Scalar:
         i1 = self._cache.ir.IntegerType.get_signless(1, self._cache.context)
         signed_less_than = self._i64(2)
-        test = self._add(
+        test = self.add(
             "arith.cmpi", [index, self.constant(limit)], [i1], predicate=signed_less_than
         )
-        return self._add("arith.select", [test.result, then, otherwise], [then.type]).result
+        return self.add("arith.select", [test.result, then, otherwise], [then.type]).result
 
     def extract(self, source: Value, indices: Sequence[Scalar]) -> Scalar:
         self._captured.append(source)
         if not source.type.is_tensor:
             return source.handle
-        return self._add(
-            "tensor.extract", [source.handle, *indices], [_element_type(source)]
-        ).result
+        return self.add("tensor.extract", [source.handle, *indices], [_element_type(source)]).result
 
     def copy_body(
         self,
@@ -149,14 +147,14 @@ class NewGeneric:
         return [copy_of(operand) for operand in terminator.operands]
 
     def finish(self, results: Sequence[Scalar]) -> Node:
-        self._add("linalg.yield", results, [])
+        self.add("linalg.yield", results, [])
         self.node.captures = [Use(value, self.node, CAPTURED) for value in self._captured]
         return self.node
 
     def _on_indices(self, name: str, *operands: Scalar, **attributes: bindings.Attribute) -> Scalar:
-        return self._add(name, operands, [self._cache.index_type.handle], **attributes).result
+        return self.add(name, operands, [self._cache.index_type.handle], **attributes).result
 
-    def _add(
+    def add(
         self,
         name: str,
         operands: Sequence[Scalar],

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.errors import OptionError, RunError
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.runtime.profiles import KernelTime, Profile
 from iree_dispatch_py.runtime.signature import ASYNC_SUFFIX
@@ -20,6 +20,17 @@ def with_times(report: Report, profile: Profile) -> Report:
         for kernel in report.kernels
     )
     return replace(report, kernels=tuple(kernels))
+
+
+def with_measured_times(report: Report, profile: Profile, warn: Callable[[str], None]) -> Report:
+    if report.kernels and not profile.kernels:
+        raise RunError(
+            "IREE timed no kernel: the call launches none, "
+            "or this device does not support --dispatch_statistics"
+        )
+    if unknown := unknown_kernels(report, profile):
+        warn(f"warning: the report lacks {listed(unknown)}, which also ran\n")
+    return with_times(report, profile)
 
 
 def unknown_kernels(report: Report, profile: Profile) -> list[str]:

@@ -67,6 +67,21 @@ def compare(
     return [_compare_result(f"result {i}", a, e, tolerance, noise(i)) for i, a, e in pairs]
 
 
+def summary(results: Sequence[Agreement]) -> str:
+    worst = max(results, key=lambda result: (result.difference, result.rtol))
+    text = (
+        f"{sum(result.finite for result in results):,} values differ by at most "
+        f"{worst.difference:.3g} (atol {worst.atol:.3g}, rtol {worst.rtol:.3g})"
+    )
+    if not_finite := sum(result.not_finite for result in results):
+        text += f"; {not_finite:,} more are NaN or the same infinity in both"
+    if any(result.is_within_noise for result in results):
+        text += "; some exceed that, but stay within the noise of the model's own quantisation"
+    if all(result.all_zero for result in results):
+        text += "; all are zero, which proves little: pass other values with --input"
+    return text
+
+
 def _compare_result(
     name: str,
     actual: Array,

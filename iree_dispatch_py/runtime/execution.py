@@ -38,11 +38,6 @@ def run(module: bytes | Path, call: Call) -> list[Array]:
         return list(map(_read_result, files, types))
 
 
-def time_call(module: bytes, call: Call, rounds: int = 5, seconds: float = 0.1) -> list[float]:
-    """The wall time of a call in each round: the mean of as many calls as fill `seconds`."""
-    return sample(module, call, rounds, seconds, by_kernel=False)[0]
-
-
 def profile(module: bytes, call: Call, seconds: float = 0.5) -> Profile:
     """Each kernel's time in a call: the mean of as many calls as fill `seconds`."""
     flags = ("--dispatch_statistics", f"--benchmark_min_time={seconds}s")
@@ -52,7 +47,7 @@ def profile(module: bytes, call: Call, seconds: float = 0.5) -> Profile:
 def sample(
     module: bytes | Path, call: Call, rounds: int, seconds: float, *, by_kernel: bool
 ) -> tuple[list[float], Profile]:
-    """`time_call` and, if asked for, `profile`, from one process."""
+    """The wall time of a call in each round, as a mean over `seconds`; and a `profile` if asked."""
     flags = [f"--benchmark_repetitions={rounds}", f"--benchmark_min_time={seconds}s"]
     text = _benchmark(module, call, *flags, *["--dispatch_statistics"] * by_kernel)
     return call_times(text), parse_benchmark(text)

@@ -11,15 +11,14 @@ from iree_dispatch_py.bindings.operations import (
     attribute,
     children,
     defining_op,
-    descendants,
     symbol_name,
 )
+from iree_dispatch_py.ops.rounding import roundings
 from iree_dispatch_py.runtime.integer_ranges import allowed_range
 
 # PyTorch's and ONNX's entry points only wait for a function with this suffix.
 ASYNC_SUFFIX = "$async"
 _FENCE = "!hal.fence"
-_ROUNDINGS = ("math.round", "math.roundeven", "iree_linalg_ext.quantize_affine")
 
 
 @dataclass(frozen=True)
@@ -82,12 +81,6 @@ def _entry_point(name: str, function: Operation) -> EntryPoint:
     ]
     types = tuple(arguments), tuple(map(_value_type, results))
     return EntryPoint(name, *types, ranges, is_quantised=bool(roundings(function)))
-
-
-def roundings(function: Operation) -> list[Operation]:
-    """The ops that round data. Those beside a `linalg.index` compute a position."""
-    found = (op for op in descendants(function) if op.name in _ROUNDINGS)
-    return [op for op in found if all(each.name != "linalg.index" for each in children(op.parent))]
 
 
 def _encoding(function: Operation, side: str, position: int) -> Type | None:

@@ -1,36 +1,41 @@
 """What the search tries, and what comes of building and timing it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from iree_dispatch_py.iree_flags import FlagValue
-from iree_dispatch_py.plans.entries import Entry
+from iree_dispatch_py.plans.entries import Entry, Schedule
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
 
 Op = tuple[int, int]
-"""A function's place in a report, and an op's `order`. A plan's entries do not change these."""
+"""A function's place in a report, and an op's `order`. A `Change` does not alter these."""
+Gain = tuple[str, float]
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A model-wide choice: flags to add, or another policy."""
+    """It may change any kernel: flags to add, another policy, or a rewrite's variant."""
 
     title: str
     flags: Mapping[str, FlagValue] = field(default_factory=dict)
     policy: str | None = None
+    variants: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """By the rewrite's name and the place."""
     part_of: "Choice | None" = None
     """A wider choice, to which this one adds nothing."""
 
 
 @dataclass(frozen=True)
 class Change:
-    """One edit of a partition, at a place and all its repeats."""
+    """One edit of the partition or of a schedule, at a place and all its repeats."""
 
     title: str
-    entries: tuple[Entry, ...]
     sides: tuple[frozenset[Op], ...]
     """The ops of the dispatch that it edits, or of those that it joins."""
+    entries: tuple[Entry, ...] = ()
+    schedules: tuple[tuple[str, Schedule], ...] = ()
 
     @property
     def ops(self) -> frozenset[Op]:
@@ -43,11 +48,15 @@ class Candidate:
 
     policy: str
     flags: tuple[tuple[str, FlagValue], ...] = ()
+    variants: tuple[tuple[tuple[str, str], str], ...] = ()
     changes: tuple[Change, ...] = ()
+    gains: tuple[Gain, ...] = field(default=(), compare=False)
+    """The steps that led to it, each with the speed-up that it showed."""
 
     def choosing(self, choice: Choice) -> "Candidate":
         flags = tuple(sorted({**dict(self.flags), **choice.flags}.items()))
-        return Candidate(choice.policy or self.policy, flags)
+        variants = tuple(sorted({**dict(self.variants), **choice.variants}.items()))
+        return Candidate(choice.policy or self.policy, flags, variants, (), self.gains)
 
     def has(self, choice: Choice) -> bool:
         if choice.part_of and self.has(choice.part_of):
@@ -57,29 +66,36 @@ class Candidate:
     def changed(self, *changes: Change) -> "Candidate":
         return replace(self, changes=(*self.changes, *changes))
 
+    def gaining(self, *gains: Gain) -> "Candidate":
+        return replace(self, gains=(*self.gains, *gains))
+
+    @property
+    def speedup(self) -> float:
+        return math.prod(factor for _, factor in self.gains)
+
     @property
     def plan(self) -> Plan:
-        entries = tuple(entry for change in self.changes for entry in change.entries)
-        return Plan(policy=self.policy, flags=dict(self.flags), entries=entries)
+        rewrites: dict[str, dict[str, str]] = {}
+        for (name, place), variant in self.variants:
+            rewrites.setdefault(name, {})[place] = variant
+        return Plan(
+            policy=self.policy,
+            flags=dict(self.flags),
+            rewrites=rewrites,
+            entries=tuple(entry for change in self.changes for entry in change.entries),
+            schedules=dict(each for change in self.changes for each in change.schedules),
+        )
 
 
 @dataclass(frozen=True)
 class Built:
-    """A module was built, and its results agree with the reference's."""
-
-    fingerprint: str
-    """Candidates with the same one need not both be timed."""
+    digest: str
+    """Of the module. Candidates with the same one need not both be timed."""
+    plan: Plan
     report: Report
-    changes: tuple[Change, ...]
-    """What could be tried next."""
-    agreement: str = ""
-
-
-@dataclass(frozen=True)
-class Duplicate:
-    """The build was not finished, since an earlier one has its fingerprint."""
-
-    fingerprint: str
+    choices: tuple[Choice, ...] = ()
+    changes: tuple[Change, ...] = ()
+    """These two are what could be tried next."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +111,7 @@ class Failed:
     """Those at the source location of an error. The ops of several dispatches can share one."""
 
 
-Outcome = Built | Duplicate | Failed
+Outcome = Built | Failed
 
 
 @dataclass(frozen=True)

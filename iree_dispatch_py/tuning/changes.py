@@ -1,7 +1,7 @@
-"""Lists the edits that a partition allows: each once, for all the places that are alike."""
+"""What a build offers to try next: each edit once, for all the places that are alike."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from iree_dispatch_py.fusion.group import Group
@@ -16,7 +16,11 @@ from iree_dispatch_py.plans.entries import Action, Entry
 from iree_dispatch_py.plans.places import Place, Places
 from iree_dispatch_py.plans.signatures import readers, signature, sources
 from iree_dispatch_py.report.build import dataflow_order
-from iree_dispatch_py.tuning.candidates import Change, Op
+from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.rewrites.rewrite import Decided
+from iree_dispatch_py.schedules.scheduler import Scheduled
+from iree_dispatch_py.tuning.candidates import Change, Choice, Op
+from iree_dispatch_py.tuning.costs import is_tiled, kernels_by_ops
 
 _MOST_SPLITS = 2
 """Of one dispatch. If one is kept, the two halves offer others."""
@@ -35,7 +39,32 @@ class _Edit(NamedTuple):
     sides: tuple[list[Node], ...]
 
 
-def list_changes(partitions: Sequence[Partition], planned: Sequence[Entry]) -> list[Change]:
+def variant_choices(rewritten: Mapping[str, Mapping[str, Decided]]) -> Iterator[Choice]:
+    for name, places in rewritten.items():
+        for place, decided in places.items():
+            for variant in decided.alternatives:
+                title = f"{name} {variant} at {_short(place)}"
+                yield Choice(title, variants={(name, place): variant})
+
+
+def schedule_changes(scheduled: Mapping[str, Scheduled], report: Report) -> Iterator[Change]:
+    ops: dict[Scheduled, frozenset[Op]] = defaultdict(frozenset)
+    for site, kernel in kernels_by_ops(report).items():
+        if kernel.name in scheduled:
+            ops[scheduled[kernel.name]] |= site
+    for each, site in ops.items():
+        for schedule in each.alternatives:
+            title = f"schedule {_short(each.place)} with {str(schedule) or 'the sizes of IREE'}"
+            yield Change(title, (site,), schedules=((each.place, schedule),))
+
+
+def with_effect(changes: Sequence[Change], report: Report) -> list[Change]:
+    """Only the kernels show which contractions IREE has tiled."""
+    tiled = {op for ops, kernel in kernels_by_ops(report).items() if is_tiled(kernel) for op in ops}
+    return [c for c in changes if c.entries[0].action is not Action.NO_DATA_TILE or tiled & c.ops]
+
+
+def partition_changes(partitions: Sequence[Partition], planned: Sequence[Entry]) -> list[Change]:
     """A dispatch's likeliest gains come first. None undoes an entry of `planned`."""
     places = Places([each.graph for each in partitions])
     decided = {entry.pattern.ends for entry in planned}
@@ -51,16 +80,20 @@ def list_changes(partitions: Sequence[Partition], planned: Sequence[Entry]) -> l
 
     def change(edits: list[_Edit]) -> Change:
         action, place, _ = edits[0]
-        title = _TITLES[action].format(*(signature(node).rpartition(" #")[0] for node in place))
+        title = _TITLES[action].format(*(_short(signature(node)) for node in place))
         entry = places.entry_for(action, list(dict.fromkeys(edit.place for edit in edits)))
         sides = zip(*(edit.sides for edit in edits), strict=True)
         return Change(
             title + (f", at {len(edits)} places" if len(edits) > 1 else ""),
-            (entry,),
             tuple(frozenset(names[n] for nodes in side for n in nodes) for side in sides),
+            (entry,),
         )
 
     return list(map(change, alike.values()))
+
+
+def _short(place: str) -> str:
+    return place.rpartition(" #")[0]
 
 
 def _edits(partition: Partition) -> Iterator[_Edit]:

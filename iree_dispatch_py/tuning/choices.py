@@ -1,7 +1,6 @@
 """The model-wide choices, in the order in which they are tried. None lowers precision."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import (
@@ -26,8 +25,7 @@ _PREFIX = "iree-dispatch-creation-enable-"
 _TILING = Choice("data tiling", {DATA_TILING: True})
 _IM2COL = Choice("im2col", {"iree-global-opt-use-im2col-for-convs": True})
 _CHANNELS_LAST = Choice("channels last", {PREPROCESSING: CHANNELS_LAST})
-# Without its assertions, a model that is called wrongly reads out of bounds.
-_O3 = Choice("O3", {"iree-opt-level": "O3", STRIP_ASSERTIONS: False})
+_O3 = Choice("O3", {"iree-opt-level": "O3"})
 _FOR_CPU = (
     # IREE leaves gathers scalar, such as those of im2col.
     Choice("LLVM's loop optimizations", dict.fromkeys(CPU_LOOP_FLAGS, True)),
@@ -62,7 +60,10 @@ class Choices:
         ops = (op for kernel in baseline.kernels for op in kernel.ops)
         has_convolutions = any("conv" in (op.kind or op.name) for op in ops)
         choices = [self._with_tiling(_IM2COL), _CHANNELS_LAST] * has_convolutions
-        return self._open([*choices, _O3, self._with_tiling(_O3)])
+        # Without its assertions, a model that is called wrongly reads out of bounds.
+        safe = {} if STRIP_ASSERTIONS in self._fixed else {STRIP_ASSERTIONS: False}
+        o3 = Choice(_O3.title, {**_O3.flags, **safe})
+        return self._open([*choices, o3, self._with_tiling(o3)])
 
     def for_back_end(self) -> list[Choice]:
         """They act inside the kernels, so they help a tiled and an untiled build much alike."""
@@ -78,9 +79,4 @@ class Choices:
         return Choice(f"{choice.title} with data tiling", {**choice.flags, **_TILING.flags})
 
     def _open(self, choices: Iterable[Choice]) -> list[Choice]:
-        if STRIP_ASSERTIONS in self._fixed:
-            choices = (
-                replace(c, flags={k: v for k, v in c.flags.items() if k != STRIP_ASSERTIONS})
-                for c in choices
-            )
         return [c for c in choices if self._fixed.isdisjoint([POLICY] if c.policy else c.flags)]

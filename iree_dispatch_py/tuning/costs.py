@@ -19,6 +19,19 @@ def kernels_by_ops(report: Report) -> dict[Site, Kernel]:
     return {site: kernels[name] for _, site, name in _dispatches(report) if name in kernels}
 
 
+def ops_located_in(message: str, report: Report) -> frozenset[Op]:
+    """Many errors name no kernel, but give a position in a file, or a node's name."""
+    errors = "\n".join(line for line in message.splitlines() if "error: " in line)
+    return frozenset(
+        (number, op.order)
+        for number, function in enumerate(report.functions)
+        for dispatch in function.dispatches
+        for op in dispatch.ops
+        if op.order is not None
+        and (f"{op.location}: error: " in errors or f'"{op.location}"' in errors)
+    )
+
+
 def is_tiled(kernel: Kernel) -> bool:
     return _holds(kernel, "iree_encoding.unset_encoding")
 
@@ -95,7 +108,7 @@ def _dispatches(report: Report) -> Iterator[tuple[tuple[int, int], Site, str | N
 
 
 def _content(kernel: Kernel) -> list[str]:
-    return [op.kind or op.name for op in kernel.ops]
+    return [kernel.schedule or "", *(op.kind or op.name for op in kernel.ops)]
 
 
 def _holds(kernel: Kernel, name: str) -> bool:

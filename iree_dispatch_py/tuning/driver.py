@@ -2,30 +2,32 @@
 
 import math
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from iree_dispatch_py.compiler.compilation import Receiver, to_standard_error
-from iree_dispatch_py.compiler.driver import STOCK_POLICY, creates_dispatches, files_read
-from iree_dispatch_py.compiler.flags import Flags, expand_response_files, split_arguments
-from iree_dispatch_py.compiler.pass_list import check_flags
-from iree_dispatch_py.compiler.plan_settings import stamped, with_plan_flags
-from iree_dispatch_py.compiler.source import Model
-from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
-from iree_dispatch_py.compiler.trial import open_trial
+from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
+from iree_dispatch_py.compiler.checking import Checker, choose_call, require_runnable
+from iree_dispatch_py.compiler.driver import check_files, hand_over_export, to_standard_error
+from iree_dispatch_py.compiler.extensions import Extensions
+from iree_dispatch_py.compiler.iree_compile import target_of
+from iree_dispatch_py.compiler.references import references_for
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
+from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import OptionError, needing_extra
+from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.fusion.policies.registry import POLICIES
-from iree_dispatch_py.paths import refuse_overwriting
+from iree_dispatch_py.iree_flags import names_the_target
+from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.runtime.options import RunOptions
-from iree_dispatch_py.tuning.before_and_after import timed, with_baseline
+from iree_dispatch_py.schedules.scheduler import Scheduler
 from iree_dispatch_py.tuning.candidates import Candidate
 from iree_dispatch_py.tuning.choices import POLICY, Choices
-from iree_dispatch_py.tuning.result import TuneResult, milliseconds
+from iree_dispatch_py.tuning.result import TuneResult, before_and_after, milliseconds
 
 BUDGET = 600.0
 
@@ -36,87 +38,91 @@ def tune(
     *,
     budget: float = BUDGET,
     policy: str | None = None,
+    rewrites: Iterable[str | Rewrite] = (),
+    schedulers: Iterable[str | Scheduler] = (),
     run: RunOptions | None = None,
     cache: str | os.PathLike[str] | None = None,
     executor: Executor | None = None,
-    progress: Receiver = lambda stage: None,
+    progress: Receiver = ignore,
     diagnostics: Receiver = to_standard_error,
 ) -> TuneResult:
     """Searches for `budget` seconds at most, and gives the quickest build that it has found.
 
-    `model`, `flags` and `run` are those of `compile_model`. The flags are fixed, and so is a
-    `policy`, which names a built-in one. `cache` is a folder, by default in the user's cache.
-    `executor` gets the builds, in the place of local processes. A `KeyboardInterrupt` ends the
-    search, and the best build so far is returned.
+    `model`, `flags`, `rewrites`, `schedulers` and `run` are those of `compile_model`. The flags are
+    fixed, and so is a `policy`, which names a built-in one. `cache` is a folder, by default in the
+    user's cache. `executor` gets the builds, in the place of local processes. A `KeyboardInterrupt`
+    ends the search, and the best build so far is returned.
     """
-    deadline = time.monotonic() + budget
-    parsed = _checked_flags(flags, is_remote=executor is not None)
-    run = run or RunOptions()
-    refuse_overwriting(parsed.outputs, files_read(model, parsed, run))
-    if not 0 < budget < math.inf:
-        raise OptionError(f"the budget must be finite and above 0, not {budget}")
-    if policy is not None and policy not in POLICIES:
-        raise OptionError(f"the policy to tune is one of {', '.join(POLICIES)}, not {policy!r}")
+    deadline, run, settings = time.monotonic() + budget, run or RunOptions(), Settings.parse(flags)
+    _check_request(settings, budget, policy, is_remote=executor is not None)
+    check_files(model, settings, run)
     with needing_extra("iree"):
         from platformdirs import user_cache_path
 
-        from iree_dispatch_py.tuning.cache import Cache, setting_of
-        from iree_dispatch_py.tuning.lab import Lab
-        from iree_dispatch_py.tuning.machine import IreeMachine
+        from iree_dispatch_py.tuning.builder import Builder
+        from iree_dispatch_py.tuning.database import Database, workload_of
+        from iree_dispatch_py.tuning.measurer import Measurer
+        from iree_dispatch_py.tuning.runner import Runner
         from iree_dispatch_py.tuning.search import Search
-        from iree_dispatch_py.tuning.verdict import decide
-
-    stage = "reading the model"
-    progress(stage)
+    extensions, baseline = Extensions.load(rewrites, schedulers), Candidate(policy or STOCK_POLICY)
+    fixed = [*settings.flags.values, *[POLICY] * (policy is not None)]
+    choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple))
+    progress(stage := "reading the model")
 
     def show(new_stage: str | None = None) -> None:
         nonlocal stage
-        stage = new_stage or stage
-        best = lab.latest.get(search.best.candidate)
+        stage, best = new_stage or stage, measurer.latest.get(search.best)
         so_far = best and f"best {milliseconds(best.seconds)}, {search.best.speedup:.2f}x; "
         progress(f"{so_far or ''}{stage}")
 
-    model = os.fspath(model) if isinstance(model, os.PathLike) else model
-    baseline = Candidate(policy or STOCK_POLICY)
     with ExitStack() as stack:
-        trial = stack.enter_context(open_trial(model, parsed, run, diagnostics))
-        home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
-        stored = stack.enter_context(Cache(home, setting_of(trial, baseline, run.expected)))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
-        machine = IreeMachine(trial, baseline, stored, folder, executor, show)
-        lab = Lab(machine, stored, baseline, deadline, show)
-        given = [*parsed.names(), *[POLICY] * (policy is not None)]
-        choices = Choices(given, for_cpu=builds_for_llvm_cpu(parsed))
-        search = Search(lab, choices, budget, diagnostics)
-        verdict = decide(search, lab)
+        linalg = folder / "model.mlirbc"
+        settings, entries = run_front_end_once(model, settings, linalg, diagnostics)
+        call = choose_call(entries, settings, run)
+        checker = Checker(call, references_for(model, linalg, settings, run), run, diagnostics)
+        template = Build(
+            model=linalg,
+            settings=settings,
+            extensions=extensions,
+            checkpoints=folder,
+            with_report=True,
+            with_plan=True,
+        )
 
-        winner = verdict.winner.candidate
-        if parsed.parameter_export and machine.weights(winner).exists():
-            shutil.move(machine.weights(winner), parsed.parameter_export[1])
-        before = timed(lab.built[baseline].report, verdict.samples[0])
-        after = timed(lab.built[winner].report, verdict.samples[1])
-        diagnostics(f"remark: {lab.built[winner].agreement}\n")
+        builder = Builder(template, folder, executor, show)
+        runner = Runner(call, checker, settings, builder.path)
+        home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
+        database = stack.enter_context(closing(Database(home, workload_of(template, run))))
+        measurer = Measurer(builder, runner, database, baseline, deadline, show)
+
+        search = Search(measurer, choices, budget, diagnostics)
+        finished = search.run()
+        winner, samples, speedup, interval = search.confirm()
+
+        diagnostics(f"remark: {measurer.checked[winner]}\n")
+        hand_over_export(settings.exporting_to(builder.path(winner).with_suffix(".irpa")), settings)
         return TuneResult(
-            module=machine.path(winner).read_bytes(),
-            plan=stamped(winner.plan, with_plan_flags(parsed, winner.plan, diagnostics)),
-            report=after if winner == baseline else with_baseline(after, before),
-            seconds=verdict.samples[1].seconds,
-            speedup=verdict.speedup,
-            interval=verdict.interval,
-            gains=verdict.winner.gains,
-            finished=verdict.finished,
+            module=builder.path(winner).read_bytes(),
+            plan=measurer.built[winner].plan,
+            report=before_and_after([(measurer.built[c].report, s) for c, s in samples.items()]),
+            seconds=samples[winner].seconds,
+            speedup=speedup,
+            interval=interval,
+            gains=winner.gains,
+            finished=finished,
             left_out=search.left_out_of(winner),
         )
 
 
-def _checked_flags(flags: Iterable[str], *, is_remote: bool) -> Flags:
-    parsed, inputs = split_arguments(expand_response_files(flags))
-    if inputs or parsed.value("o") is not None:
-        raise OptionError("flags cannot name an input or an output")
-    if not creates_dispatches(parsed) or parsed.is_on("split-input-file"):
+def _check_request(settings: Settings, budget: float, policy: str | None, is_remote: bool) -> None:
+    if not settings.creates_dispatches or settings.split_input_file:
         raise OptionError("there is nothing to tune, since these flags leave out dispatch creation")
-    for name in ("iree-llvmcpu-target-cpu", "iree-llvmcpu-target-cpu-features"):
-        if is_remote and parsed.value(name) == "host":
+    require_runnable(settings)
+    if not 0 < budget < math.inf:
+        raise OptionError(f"the budget must be finite and above 0, not {budget}")
+    if policy is not None and policy not in POLICIES:
+        raise OptionError(f"the policy to tune is one of {', '.join(POLICIES)}, not {policy!r}")
+    for name, value in settings.flags.only(names_the_target).values.items():
+        if is_remote and value == "host":
             raise OptionError(f"--{name}=host would mean each worker's own CPU; name this one's")
-    check_flags(parsed)
-    return parsed.keeping_f64()

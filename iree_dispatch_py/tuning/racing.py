@@ -15,6 +15,10 @@ _RISK = 0.1
 """Of taking a step that gains nothing. The final race is stricter."""
 _CLEAR = 1.3
 """A ratio that noise hardly gives twice running."""
+FINAL_ROUNDS = 7
+_LOOKS = (FINAL_ROUNDS, 14, 25)
+"""The rounds after which the final race is judged."""
+FINAL_RISK = 0.025 / len(_LOOKS)
 
 
 def bounds(values: Sequence[float], risk: float) -> tuple[float, float]:
@@ -58,6 +62,26 @@ def race(
             winners += [each] * (max(ratios[each]) > LEAST_GAIN)
     speeds = {each: min(values) and median(values) for each, values in ratios.items()}
     return speeds, sorted(winners, key=speeds.__getitem__, reverse=True)
+
+
+def final_race(
+    pair: Sequence[Candidate],
+    sample: Callable[[Candidate], Sample],
+    now: Callable[[], float],
+    deadline: float,
+) -> list[list[float]]:
+    """The seconds of each in each round. It goes on while a gain is likely but not shown."""
+    start, rounds = now(), list[list[float]]()
+    for count in range(1, _LOOKS[-1] + 1 if len(pair) > 1 else 2):
+        step = 1 if count % 2 else -1
+        rounds.append([sample(each).seconds for each in pair[::step]][::step])
+        ratios = [times[0] / times[-1] for times in rounds]
+        if count in _LOOKS and (bounds(ratios, FINAL_RISK)[0] > 1 or median(ratios) <= 1):
+            break
+        # One round more, and then the kernels' times, which cost two.
+        if count >= FINAL_ROUNDS and now() + 3 * (now() - start) / count > deadline:
+            break
+    return rounds
 
 
 def _verdict(ratios: list[float]) -> bool | None:

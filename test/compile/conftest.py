@@ -2,11 +2,15 @@
 
 import subprocess
 import sysconfig
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from iree_dispatch_py.cli.compile import main
+from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.settings import Settings
 
 
 @pytest.fixture(scope="session")
@@ -66,3 +70,24 @@ def command(cpu, tmp_path, monkeypatch, capfd):
         return main([*cpu, *map(str, arguments), "-o", "out.vmfb"]), capfd.readouterr().err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def build_of():
+    """Makes a `Build` whose `module()` runs it."""
+
+    class Tried(Build):
+        def module(self):
+            with tempfile.TemporaryFile() as file:
+                self.run(file)
+                file.seek(0)
+                return file.read()
+
+        def formation(self):
+            (flow := replace(self, settings=replace(self.settings, compile_to="flow"))).module()
+            return replace(
+                flow.findings.formation,
+                unformed=replace(flow.findings.formation.unformed, settings=self.settings),
+            )
+
+    return lambda model, *flags, **more: Tried(model=model, settings=Settings.parse(flags), **more)

@@ -8,7 +8,7 @@ import pytest
 
 from iree_dispatch_py import OptionError, Plan, Report, compile_model
 from iree_dispatch_py.cli import compile, opt, tune
-from iree_dispatch_py.compiler.flags import expand_response_files
+from iree_dispatch_py.command_line import expand_response_files
 
 needs_compiler = pytest.mark.iree("3.14")
 EXAMPLE = Path(__file__).parents[2] / "examples" / "matmul_relu.mlir"

@@ -2,7 +2,6 @@
 
 import pickle
 import re
-import tempfile
 
 import pytest
 from compare_compile import launches
@@ -11,10 +10,8 @@ from iree_dispatch_py import CompileError, Report, compile_model
 from iree_dispatch_py.bindings import load_bindings
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.cli.compile import main
-from iree_dispatch_py.compiler.compilation import Compilation
 from iree_dispatch_py.compiler.failures.culprits import dispatches_of, find_culprits
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
 
 pytestmark = pytest.mark.iree("3.14")
 
@@ -121,25 +118,22 @@ def test_failure_still_gives_the_report_and_the_full_text(inputs, cpu, tmp_path,
     assert Report.from_json((tmp_path / "r.json").read_text()).kernels[0].name == SCATTER
 
 
-def test_the_diagnostic_names_the_kernel_also_of_ops_with_names_for_locations(inputs, cpu):
+def test_the_diagnostic_names_the_kernel_also_of_ops_with_names_for_locations(
+    build_of, inputs, cpu
+):
     ir = load_bindings().ir
     module = ir.Module.parse((inputs / "scatter_overflows_stack.mlir").read_text(), ir.Context())
     for op in descendants(module.operation):
         op.location = ir.Location.name("/layer/Node", context=module.context)
-    with (
-        Compilation(module, Flags((*cpu, AGGRESSIVE))) as compilation,
-        tempfile.TemporaryFile() as file,
-        pytest.raises(BuildError) as caught,
-    ):
-        compilation.build(compilation.form("iree-3.14"), file)
+    with pytest.raises(BuildError) as caught:
+        build_of(module, *cpu, AGGRESSIVE).module()
     assert caught.value.kernels == (SCATTER,)
     assert "failed to run translation" not in str(caught.value)
 
 
-def test_culprit_is_found_without_a_diagnostic(inputs, cpu):
-    flags = Flags((*cpu, AGGRESSIVE))
-    with Compilation(inputs / "scatter_overflows_stack.mlir", flags) as compilation:
-        assert find_culprits(compilation.form("iree-3.14")) == (SCATTER,)
+def test_culprit_is_found_without_a_diagnostic(build_of, inputs, cpu):
+    build = build_of(inputs / "scatter_overflows_stack.mlir", *cpu, AGGRESSIVE)
+    assert find_culprits(build.formation()) == (SCATTER,)
 
 
 def test_missing_linker_is_blamed_on_no_kernel(inputs, cpu):

@@ -4,18 +4,14 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from iree_dispatch_py import CompileError, compile_model
-from iree_dispatch_py.compiler.compilation import Compilation
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
 
 pytestmark = pytest.mark.iree("3.12", "3.14")
 
@@ -35,13 +31,6 @@ def linker(tmp_path):
     return flag
 
 
-def build(compilation, formation, to="flow", timeout=None):
-    with tempfile.TemporaryFile() as file:
-        compilation.build(formation, file, to=to, timeout=timeout)
-        file.seek(0)
-        return file.read()
-
-
 def wait_until(condition):
     for _ in range(1200):
         if condition():
@@ -55,29 +44,20 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-def test_many_builds_from_one_front_end(inputs):
-    model, stages = inputs / "transposed_consumer.mlir", []
-    policies = ["classic", "iree-3.14"]
-    with (
-        Compilation(model, Flags((AGGRESSIVE,)), reusable=True, progress=stages.append) as prepared,
-        ThreadPoolExecutor() as pool,
-    ):
-        built = list(pool.map(partial(build, prepared), map(prepared.form, policies)))
+def test_builds_share_their_checkpoints_at_the_same_time(build_of, inputs, tmp_path):
+    model, flags = inputs / "transposed_consumer.mlir", [AGGRESSIVE, "--compile-to=flow"]
+    policies = ["classic", "iree-3.14"] * 2
+    builds = [build_of(model, *flags, policy=each, checkpoints=tmp_path) for each in policies]
+    with ThreadPoolExecutor(2) as pool:
+        built = list(pool.map(lambda build: build.module(), builds))
     assert built[0] != built[1]
-    assert built == [
-        compile_model(model, [AGGRESSIVE, "--compile-to=flow"], policy=each) for each in policies
-    ]
-    assert sum("front end" in stage for stage in stages) == 1
+    assert built == [compile_model(model, flags, policy=each) for each in policies[:2]] * 2
+    assert len(list(tmp_path.glob("*.checkpoint"))) == 1
 
 
-def test_build_after_a_timeout(inputs, cpu, linker):
-    flags = Flags((*cpu, linker("sleep 600")))
-    with Compilation(inputs / "aligned_weights.mlir", flags, reusable=True) as prepared:
-        formation = prepared.form("iree-3.14")
-        with pytest.raises(BuildError) as caught:
-            build(prepared, formation, to="end", timeout=1)
-        assert caught.value.ending == "timed out"
-        assert b"flow.dispatch @" in build(prepared, formation)
+def test_a_hung_linker_is_a_timeout(build_of, inputs, cpu, linker):
+    with pytest.raises(BuildError, match="timed out"):
+        build_of(inputs / "aligned_weights.mlir", *cpu, linker("sleep 600"), timeout=3).module()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -101,25 +81,14 @@ def test_signal_leaves_no_process_or_folder(program, inputs, cpu, linker, tmp_pa
     assert not any(map(Path.is_dir, scratch.iterdir()))  # The files are IREE's, for its linker.
 
 
-def test_the_reference_of_a_check_is_built_meanwhile_and_stopped(inputs, cpu, linker, tmp_path):
-    pid = tmp_path / "pid"
-    hang = linker(f"echo $$ > {pid}~; mv {pid}~ {pid}; sleep 100")
+def test_a_killed_check_leaves_no_reference_building(program, inputs, cpu, linker, tmp_path):
+    from iree.compiler.tools.binaries import find_tool
 
-    def give_up(stage):
-        wait_until(pid.exists)
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        compile_model(inputs / "aligned_weights.mlir", [*cpu, hang], check=True, progress=give_up)
-    wait_until(lambda: not is_running(pid.read_text().strip()))
-
-
-def test_a_killed_check_leaves_neither_build_running(program, inputs, cpu, linker, tmp_path):
-    pids = tmp_path / "pids"
-    pids.touch()
-    hang = linker(f"echo $$ >> {pids}; sleep 100")
+    pid, first = tmp_path / "pid", tmp_path / "first"
+    once = f'if mkdir {first}; then exec {find_tool("iree-lld")} "$@"; fi'
+    hang = linker(f"{once}; echo $$ > {pid}~; mv {pid}~ {pid}; sleep 100")
     model = inputs / "aligned_weights.mlir"
     with subprocess.Popen([program("iree-dispatch-compile"), model, *cpu, hang, "--check"]) as run:
-        wait_until(lambda: len(pids.read_text().split()) >= 2)
+        wait_until(pid.exists)
         run.kill()
-    wait_until(lambda: not any(map(is_running, pids.read_text().split())))
+    wait_until(lambda: not is_running(pid.read_text().strip()))

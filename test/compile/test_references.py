@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from iree_dispatch_py import CheckError, RunOptions, compile_model
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.stock import entry_points_of
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.runtime.inputs import complete_inputs
 
 pytestmark = pytest.mark.iree("3.14")
@@ -88,8 +88,7 @@ def test_seeded_integers_have_the_range_that_their_use_allows(cpu, tmp_path):
         s = Gather(table, doubled)
     }"""
     model = save_onnx(tmp_path / "m.onnx", text, table=RANDOM.random((50, 2), np.float32))
-    (tmp_path / "m.mlir").write_bytes(compile_model(model, [*cpu, "--compile-to=input"]))
-    (entry,) = entry_points_of(str(tmp_path / "m.mlir"), Flags(tuple(cpu)))
+    _, (entry,) = run_front_end_once(model, Settings.parse(cpu), tmp_path / "linalg", print)
     ids, mask, pixels, dividend, divisor, scaled = map(set, complete_inputs(entry, []))
     assert (ids, mask, scaled) == (set(range(50)), {0, 1}, {0, 1})
     assert (len(pixels) > 200, len(dividend) > 50, min(divisor)) == (True, True, 1)

@@ -1,18 +1,14 @@
 """`--repair`: a kernel that fails, crashes or hangs loses as few fusions as will do."""
 
-import os
 import sys
-import tempfile
 from contextlib import closing, nullcontext
 
 import pytest
 
 from iree_dispatch_py import Iree314, OptionError, Plan, compile_model, refuse
-from iree_dispatch_py.compiler.compilation import Compilation
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.failures.probing import Prober
 from iree_dispatch_py.compiler.failures.repair import _without_spare
-from iree_dispatch_py.compiler.flags import Flags
 
 pytestmark = pytest.mark.iree("3.12", "3.14")
 
@@ -125,13 +121,10 @@ def test_no_undo_is_spare(needed):
     assert set(_without_spare(list(range(7)), needed.issubset)) == needed
 
 
-def test_a_kernel_is_hung_by_its_cpu_time(inputs, cpu):
-    flags = Flags(tuple(cpu))
-    with (
-        Compilation(inputs / "marked_epilogue.mlir", flags) as compilation,
-        closing(Prober(flags)) as prober,
-    ):
-        first, second = prober.kernels(compilation.form("iree-3.14"))
+def test_a_kernel_is_hung_by_its_cpu_time(build_of, inputs, cpu):
+    build = build_of(inputs / "marked_epilogue.mlir", *cpu)
+    with closing(Prober(build.settings)) as prober:
+        first, second = prober.kernels(build.formation())
         assert prober.failure(first) is None
         prober.kernel_timeout = 0.001
         assert prober.failure(first) is None  # It is not compiled again.
@@ -139,12 +132,7 @@ def test_a_kernel_is_hung_by_its_cpu_time(inputs, cpu):
 
 
 @pytest.mark.parametrize("is_hung", [False, True])
-def test_an_overdue_build_is_stopped_only_if_it_hangs(inputs, is_hung):
-    with (
-        Compilation(inputs / "marked_epilogue.mlir", Flags(())) as compilation,
-        tempfile.TemporaryFile() as file,
-        pytest.raises(BuildError, match="timed out") if is_hung else nullcontext(),
-    ):
-        formation = compilation.form("iree-3.14")
-        compilation.build(formation, file, to="flow", timeout=0, is_hung=lambda: is_hung)
-        assert os.fstat(file.fileno()).st_size
+def test_an_overdue_build_is_stopped_only_if_it_hangs(build_of, inputs, is_hung):
+    model, limit = inputs / "marked_epilogue.mlir", {"timeout": 0, "is_hung": lambda _: is_hung}
+    with pytest.raises(BuildError, match="timed out") if is_hung else nullcontext():
+        assert build_of(model, "--compile-to=flow", **limit).module()

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from iree_dispatch_py import OptionError, RunError
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.stock import default_device, entry_points_of
-from iree_dispatch_py.iree_flags import Role
-from iree_dispatch_py.runtime.execution import Call, run, time_call
+from iree_dispatch_py.command_line import Flags
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.stages import run_front_end_once
+from iree_dispatch_py.iree_flags import Role, default_device
+from iree_dispatch_py.runtime.execution import Call, run, sample
 from iree_dispatch_py.runtime.inputs import choose_entry_point, complete_inputs
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
 
@@ -24,8 +25,11 @@ def module(stock, inputs):
 
 
 @pytest.fixture(scope="module")
-def call(inputs, cpu):
-    entries = entry_points_of(str(inputs / "entry_points.mlir"), Flags(tuple(cpu)))
+def call(inputs, cpu, tmp_path_factory):
+    linalg = tmp_path_factory.mktemp("call") / "linalg"
+    _, entries = run_front_end_once(
+        inputs / "entry_points.mlir", Settings.parse(cpu), linalg, print
+    )
 
     def make(function, *given):
         entry = choose_entry_point(entries, function)
@@ -84,7 +88,10 @@ def test_the_reference_gets_no_flag_that_optimizes():
         *("--iree-parameter-export=weights.irpa", "--iree-hal-dump-executable-files-to=dumps"),
         "--iree-preprocessing-pass-pipeline=builtin.module()",
     )
-    assert Flags(dropped + kept).in_roles(Role.TARGET, Role.INPUT, Role.SETUP).words == kept
+    assert (
+        Settings(flags=Flags(dropped + kept)).in_roles(Role.TARGET, Role.INPUT, Role.SETUP).words
+        == kept
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,7 +99,7 @@ def test_the_reference_gets_no_flag_that_optimizes():
     [("device=hip[0]", "hip"), ("backends=vulkan-spirv", "vulkan"), ("device=local", None)],
 )
 def test_the_device_follows_the_target(flag, device):
-    assert default_device(Flags((f"--iree-hal-target-{flag}",))) == device
+    assert default_device(Flags((f"--iree-hal-target-{flag}",)).values) == device
 
 
 @needs_runtime
@@ -116,7 +123,7 @@ def test_each_type_goes_in_and_comes_out(module, call):
 
 @needs_runtime
 def test_a_time_for_each_round(module, call):
-    times = time_call(module, call("root"), rounds=3, seconds=0.001)
+    times, _ = sample(module, call("root"), 3, 0.001, by_kernel=False)
     assert len(times) == 3
     assert min(times) > 0
 
@@ -130,7 +137,7 @@ def test_a_crash_is_an_error(module, call):
 @needs_runtime
 def test_a_failed_benchmark_gives_the_cause_and_no_banner(module, call):
     with pytest.raises(RunError, match=r"^running @root: [^\n]*\n[^\n]*element type mismatch"):
-        time_call(module, call("root", "4xi32=1"))
+        sample(module, call("root", "4xi32=1"), 1, 0.1, by_kernel=False)
 
 
 @needs_runtime

@@ -34,8 +34,10 @@ class BareRoots(idp.Iree314):
 def matmuls():
     """The names of the network's three matmuls, as its report gives them."""
     reports = []
-    idp.compile_model(MLP, FLOW, report=reports.append)
-    entries = [op.reversal for d in reports[0].dispatches for op in d.ops if op.reversal]
+    idp.compile_model(MLP, FLOW, full_report=reports.append)
+    entries = [
+        op.reversal for d in reports[0].functions[0].dispatches for op in d.ops if op.reversal
+    ]
     return [idp.Plan.from_toml(HEAD + entry).entries[0].pattern.ends[0] for entry in entries]
 
 
@@ -70,8 +72,6 @@ def test_the_only_preprocessing_that_a_plan_holds_is_channels_last(tmp_path):
         idp.compile_model(model, other, plan=path)
     with pytest.raises(idp.PlanError, match=PREPROCESSING):
         idp.Plan.from_toml(path.read_text().replace(CHANNELS_LAST, "builtin.module(cse)"))
-    idp.compile_model(model, other, save_plan=path)
-    assert idp.Plan.load(path).flags == {}
 
 
 def test_a_flag_that_contradicts_an_option():
@@ -118,8 +118,10 @@ def test_no_op_left_to_tile(matmuls):
 
 def test_an_op_that_cannot_be_tiled_is_an_error():
     reports = []
-    idp.compile_model(MLP, FLOW, report=reports.append)
-    entry = idp.Plan.from_toml(HEAD + reports[0].dispatches[0].ops[-1].reversal).entries[0]
+    idp.compile_model(MLP, FLOW, full_report=reports.append)
+    entry = idp.Plan.from_toml(
+        HEAD + reports[0].functions[0].dispatches[0].ops[-1].reversal
+    ).entries[0]
     plan = f'{HEAD}[[entry]]\naction = "data-tile"\nop = "{entry.pattern.ends[1]}"\nonly = "all"'
     with pytest.raises(idp.PlanError, match=r"<plan>:3:1: the op at .* cannot be data-tiled"):
         idp.compile_model(MLP, FLOW, plan=idp.Plan.from_toml(plan))

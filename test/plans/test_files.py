@@ -14,8 +14,9 @@ HEAD = 'format = 1\npolicy = "classic"\n'
 ENTRY = HEAD + '[[entry]]\naction = "split"\nproducer = "a"\nconsumer = "b"\n'
 
 
-def test_a_stored_plan_is_written_back_as_it_was():
-    assert idp.Plan.load(STORED).to_toml() == STORED.read_text()
+@pytest.mark.parametrize("path", [STORED, STORED.with_stem("format_2")])
+def test_a_stored_plan_is_written_back_as_it_was(path):
+    assert idp.Plan.load(path).to_toml() == path.read_text()
 
 
 @pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
@@ -29,21 +30,27 @@ def test_crlf_and_a_byte_order_mark(mark):
     ("text", "line", "message"),
     [
         ("", 1, "a plan starts with format = 1"),
-        ('# New.\nformat = 2\nnovelty = "x"', 2, "has format 2; this release reads up to 1"),
+        ('# New.\nformat = 3\nnovelty = "x"', 2, "has format 3; this release reads up to 2"),
         (HEAD + "polcy = 1", 3, "did you mean 'policy'"),
         ('format = 1\npolicy = "mine.py:Mine"', 2, "choose from: classic"),
         (HEAD + "[options]\n\nagressive-fusion = true", 5, "did you mean 'aggressive-fusion'"),
-        (HEAD + '[options]\naggressive-fusion = "false"', 4, "takes true or false"),
+        (HEAD + '[options]\naggressive-fusion = "false"', 4, "Expected `bool`"),
         (HEAD + "[options]\nfuse-mmt4d = true", 4, "not an option of the policy 'classic'"),
         (HEAD + '[flags]\niree-load-plugin = "x.so"', 4, "not a flag that a plan may set"),
         (HEAD + '[flags]\niree-opt-level = "O3 --o=x"', 4, "cannot be"),
         (HEAD + "[[entries]]", 3, "choose from: .*, entry"),
-        (HEAD + "entry = [1]", 3, r"start with \[\[entry\]\]"),
+        (HEAD + "entry = [1]", 3, "Expected `object`"),
+        (HEAD + '[schedules."a.b"]\ndistribution = [-1]', 4, "Expected `int` >= 0"),
+        (
+            HEAD + "[schedules.a]\n[schedules.b]\ndistributon = [1]",
+            5,
+            "did you mean 'distribution'",
+        ),
         (HEAD + "[[entry]]\n", 3, "needs an action"),
         (ENTRY + 'onyl = "all"', 7, "did you mean 'only'"),
         (ENTRY + "only = [13]\nof = 12", 7, "numbers up to 'of'"),
         (ENTRY + 'op = "c"', 3, "takes 'producer' and 'consumer'"),
-        (ENTRY + "distance = 0", 7, "a number from 1"),
+        (ENTRY + "distance = 0", 7, "Expected `int` >= 1"),
         (ENTRY + '\n[[entry]]\naction = "splt"', 9, "did you mean 'split'"),
         (ENTRY + "producer = 'again'", 7, "not valid TOML"),
         (HEAD.encode("utf-16"), 1, "save it as UTF-8"),

@@ -1,4 +1,4 @@
-"""A machine with a made-up model and a clock of its own, on which the search runs in no time.
+"""A builder and a runner with a made-up model and clock, on which the search runs in no time.
 
 The model has four layers, each a convolution with an epilogue. Layer N has the ops 2N and 2N + 1.
 """
@@ -7,10 +7,12 @@ import math
 import random
 from dataclasses import dataclass, field
 
+from iree_dispatch_py import RunError
+from iree_dispatch_py.iree_flags import STRIP_ASSERTIONS
 from iree_dispatch_py.plans.entries import Action, Entry, Pattern
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, KernelOp, PlacedOp
-from iree_dispatch_py.tuning.candidates import Built, Change, Duplicate, Sample
+from iree_dispatch_py.tuning.candidates import Built, Change, Sample
 
 TILING = "iree-opt-data-tiling"
 EARLY = "iree-opt-experimental-early-data-tiling"
@@ -27,7 +29,7 @@ def ops_of(layer):
 
 def change(action, layer):
     entry = Entry(action, Pattern((f"conv {layer}", "add")[: 1 + (action is Action.SPLIT)]))
-    return Change(f"{action} {layer}", (entry,), (ops_of(layer),))
+    return Change(f"{action} {layer}", (ops_of(layer),), (entry,))
 
 
 @dataclass
@@ -57,7 +59,7 @@ class StandIn:
             self.interrupt_at = math.inf
             raise KeyboardInterrupt
 
-    def build(self, candidates, known, seconds):
+    def build(self, candidates, seconds):
         start, outcomes = self.clock, {}
         for each in candidates:
             if self.clock + 10 > start + seconds and (each.flags or each.changes):
@@ -65,21 +67,19 @@ class StandIn:
                 break
             self.wait(10)
             self.builds.append(each)
-            outcomes[each] = self.failure(each) or self.outcome(each, known)
+            outcomes[each] = self.failure(each) or self.outcome(each)
         return outcomes
 
-    def outcome(self, candidate, known):
+    def outcome(self, candidate):
         flags = {TILING, IM2COL, O3, PREPROCESSING, EARLY, REASSOCIATE} & dict(
             candidate.flags
         ).keys()
         fingerprint = repr((sorted(flags), [each.title for each in candidate.changes]))
-        if fingerprint in known:
-            return Duplicate(fingerprint)
         self.modules.add(candidate)
         actions = [Action.SPLIT, *[Action.NO_DATA_TILE] * (flags & {TILING, EARLY} == {TILING})]
         offered = [change(action, layer) for layer in LAYERS for action in actions]
         offered = tuple(each for each in offered if each not in candidate.changes)
-        return Built(fingerprint, self.report(candidate), offered)
+        return Built(fingerprint, candidate.plan, self.report(candidate), (), offered)
 
     def actions(self, candidate, layer):
         return {c.entries[0].action for c in candidate.changes if c.ops == ops_of(layer)}
@@ -94,19 +94,19 @@ class StandIn:
             kernels.append(Kernel(f"kernel_{layer}", 1, 0, 0, ops=content))
         return Report((FunctionReport("main", "", "", tuple(dispatches), (), ()),), tuple(kernels))
 
-    def has_module(self, candidate):
-        return candidate in self.modules
+    def check(self, candidate):
+        return "checked"
 
-    def keep_only(self, candidates):
-        self.modules &= set(candidates)
+    def discard(self, candidate):
+        self.modules.remove(candidate)
 
     def sample(self, candidate, *, by_kernel, warm_up=True):
-        assert self.has_module(candidate)
+        assert candidate in self.modules
         self.samples += 1
         self.wait(1)
         if self.crashes(candidate):
-            return Sample(math.inf)
-        flags = set(dict(candidate.flags))
+            raise RunError("crashed")
+        flags = set(dict(candidate.flags)) - {STRIP_ASSERTIONS}
         speed = self.random.lognormvariate(0, self.noise) * (1 + self.drift * self.clock)
         kernels = {
             f"kernel_{layer}": speed

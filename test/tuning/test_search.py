@@ -2,7 +2,9 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import cycle
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,14 +12,14 @@ pytest.importorskip("diskcache")
 
 from stand_in import EARLY, IM2COL, O3, PREPROCESSING, REASSOCIATE, TILING, StandIn, change, ops_of
 
+from iree_dispatch_py.iree_flags import STRIP_ASSERTIONS
 from iree_dispatch_py.plans.entries import Action
-from iree_dispatch_py.tuning.cache import Cache
 from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
-from iree_dispatch_py.tuning.lab import Lab
+from iree_dispatch_py.tuning.database import Database
+from iree_dispatch_py.tuning.measurer import Measurer
 from iree_dispatch_py.tuning.racing import bounds, race
 from iree_dispatch_py.tuning.search import Search
-from iree_dispatch_py.tuning.verdict import decide
 
 BASELINE = Candidate("iree-3.14")
 
@@ -42,21 +44,22 @@ class SlowToTime(StandIn):
 @pytest.fixture
 def tuned(tmp_path):
     def run(machine, budget=600, given=(), setting="", for_cpu=False):
-        with Cache(tmp_path, setting) as cache:
-            lab = Lab(machine, cache, BASELINE, budget, lambda stage: None)
-            run.search = Search(lab, Choices(given, for_cpu=for_cpu), budget, run.remarks.append)
-            return decide(run.search, lab)
+        with closing(Database(tmp_path, setting)) as database:
+            measurer = Measurer(machine, machine, database, BASELINE, budget, len, machine.now)
+            search = Search(measurer, Choices(given, for_cpu=for_cpu), budget, run.remarks.append)
+            run.search, finished = search, search.run()
+            return SimpleNamespace(**search.confirm()._asdict(), finished=finished)
 
     run.remarks = []
     return run
 
 
 def changes_of(verdict):
-    return {each.title for each in verdict.winner.candidate.changes}
+    return {each.title for each in verdict.winner.changes}
 
 
 def flags_of(verdict):
-    return set(dict(verdict.winner.candidate.flags))
+    return set(dict(verdict.winner.flags)) - {STRIP_ASSERTIONS}
 
 
 def test_it_finds_the_flags_and_then_the_best_change_of_each_place(tuned):
@@ -72,7 +75,7 @@ def test_it_finds_the_flags_and_then_the_best_change_of_each_place(tuned):
 
 
 def test_the_choices_left_out_are_those_that_the_winner_lacks(tuned):
-    winner = tuned(StandIn(convnet)).winner.candidate
+    winner = tuned(StandIn(convnet)).winner
     assert dict(tuned.search.left_out_of(winner)) == {
         "channels last": 1,
         "O3": pytest.approx(1 / 1.5),
@@ -89,7 +92,7 @@ def test_kernels_are_timed_only_to_judge_places(tuned):
             return super().sample(candidate, by_kernel=by_kernel)
 
     profiled = set()
-    winner = tuned(Recording(convnet)).winner.candidate
+    winner = tuned(Recording(convnet)).winner
     assert profiled == {BASELINE.flags, winner.flags}
 
 
@@ -201,7 +204,7 @@ def test_a_gain_of_kernels_that_a_whole_race_does_not_show_is_not_taken(tuned):
 
     calls = cycle([3.5, 4.1])
     tuned(Erratic(seconds))
-    assert tuned.search.best.candidate == BASELINE
+    assert tuned.search.best == BASELINE
 
 
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
@@ -217,13 +220,13 @@ def test_no_gain_is_claimed_where_there_is_none(tuned):
     verdicts = [tuned(each, setting=str(each.seed)) for each in machines]
     honest = [each for each in verdicts if each.speedup == 1]
     assert len(honest) >= 18
-    assert all(each.winner.candidate == BASELINE and not each.winner.gains for each in honest)
+    assert all(each.winner == BASELINE and not each.winner.gains for each in honest)
 
 
 def test_the_final_race_is_fresh(tuned):
     tuned(StandIn(convnet))
     verdict = tuned(StandIn(lambda *_: 1.0))
-    assert (verdict.winner.candidate, verdict.speedup) == (BASELINE, 1)
+    assert (verdict.winner, verdict.speedup) == (BASELINE, 1)
 
 
 def test_a_burst_of_noise_in_the_final_race_costs_no_gain(tuned):
@@ -276,10 +279,12 @@ def test_a_change_that_fails_is_dropped_and_the_others_of_its_build_are_not(tune
 
 def test_a_choice_that_fails_to_build_or_to_run_is_dropped(tuned):
     def failure(candidate):
-        return candidate.flags == ((O3, "O3"),) and Failed('no\n?:0: error: loc("a"): too big')
+        return dict(candidate.flags).keys() & {O3, TILING} == {O3} and Failed(
+            'no\n?:0: error: loc("a"): too big'
+        )
 
     machine = StandIn(convnet, failure=failure, crashes=lambda each: IM2COL in dict(each.flags))
-    assert tuned(machine).winner.candidate == BASELINE
+    assert tuned(machine).winner == BASELINE
     assert tuned.remarks == [
         "remark: dropped 'O3': no: too big\n",
         "remark: dropped 'im2col with data tiling': it crashed or hung while it was timed\n",
@@ -297,7 +302,7 @@ def test_it_ends_within_the_budget(tuned, budget):
 def test_a_budget_too_small_for_anything_gives_the_baseline(tuned):
     for _ in range(2):
         verdict = tuned(StandIn(convnet), budget=1)
-        assert (verdict.winner.candidate, verdict.finished) == (BASELINE, False)
+        assert (verdict.winner, verdict.finished) == (BASELINE, False)
 
 
 def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
@@ -308,7 +313,7 @@ def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
     assert changes_of(tuned(second)) == BEST
     assert {each for each in second.builds if not each.changes} == {
         BASELINE,
-        verdict.winner.candidate,
+        verdict.winner,
     }
 
 
@@ -321,14 +326,14 @@ def test_a_rerun_builds_only_what_it_races(tuned):
     first, second = StandIn(convnet, noise=0.03), StandIn(convnet, noise=0.03, seed=1)
     verdict = tuned(first)
     assert tuned(second).winner == verdict.winner
-    assert second.builds == [BASELINE, verdict.winner.candidate]
+    assert second.builds == [BASELINE, verdict.winner]
     assert second.clock < first.clock / 4
 
 
 def test_an_earlier_winner_that_fails_now_is_not_handed_over(tuned):
-    winner = tuned(StandIn(convnet)).winner.candidate
+    winner = tuned(StandIn(convnet)).winner
     second = StandIn(convnet, failure=lambda each: Failed("wrong") if each == winner else None)
-    assert tuned(second).winner.candidate == BASELINE
+    assert tuned(second).winner == BASELINE
     assert "now fails its build or its check" in tuned.remarks[-1]
 
 

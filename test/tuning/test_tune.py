@@ -1,6 +1,7 @@
 """The tuner with the real compiler and runtime. No test depends on which build is quicker."""
 
 import multiprocessing
+import pickle
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
@@ -10,15 +11,15 @@ import pytest
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.tune import main
-from iree_dispatch_py.compiler.compilation import Compilation
+from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.stock import builds_for_llvm_cpu
-from iree_dispatch_py.compiler.tools import run_iree_compile
+from iree_dispatch_py.compiler.iree_compile import run_iree_compile, target_of
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.plans.entries import Action, Pattern
+from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.programs import run_runtime_tool
-from iree_dispatch_py.tuning.building import Job, build
-from iree_dispatch_py.tuning.candidates import Candidate, Duplicate, Failed, Sample
+from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
 
 pytestmark = pytest.mark.iree("3.14")
@@ -47,20 +48,24 @@ def scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def matmuls_like_to_be_alone(monkeypatch):
     """Real builds and checks, but a kernel's time is the square of its count of ops."""
-    from iree_dispatch_py.tuning.machine import IreeMachine
 
-    reports, checked = {}, IreeMachine._checked
-
-    def remember(machine, candidate, outcome):
-        reports[candidate] = getattr(outcome, "report", None)
-        return checked(machine, candidate, outcome)
-
-    def sample(machine, candidate, *, by_kernel, warm_up=True):
-        kernels = {k.name: k.calls * len(k.ops) ** 2 for k in reports[candidate].kernels}
+    def sample(measurer, candidate, **options):
+        kernels = {
+            k.name: k.calls * len(k.ops) ** 2 for k in measurer.built[candidate].report.kernels
+        }
         return Sample(sum(kernels.values()), kernels)
 
-    monkeypatch.setattr(IreeMachine, "_checked", remember)
-    monkeypatch.setattr(IreeMachine, "sample", sample)
+    monkeypatch.setattr("iree_dispatch_py.tuning.measurer.Measurer.sample", sample)
+
+
+def template(model=MODEL):
+    return Build(model=model, settings=Settings.parse(CPU), with_report=True, with_plan=True)
+
+
+def build(candidate, model=MODEL):
+    from iree_dispatch_py.tuning.builder import build_candidate
+
+    return build_candidate(pickle.dumps(template(model)), candidate, None)
 
 
 def test_the_command_tunes_and_its_plan_builds_the_same_module(
@@ -104,19 +109,15 @@ def test_builds_go_to_a_dask_cluster(scratch, capfd):
     assert 0 < result.seconds < 1
 
 
-def test_a_job_offers_changes_and_knows_a_duplicate_and_a_culprit():
-    def outcome(candidate, known=()):
-        return build(Job(MODEL, Flags(CPU), candidate, frozenset(known), None), MODEL)[0]
-
+def test_a_build_offers_changes_and_knows_a_culprit():
     tiled = Candidate("iree-3.14", (("iree-opt-data-tiling", True),))
-    built = outcome(tiled)
+    built = build(tiled)[0]
     assert {Action.SPLIT, Action.NO_DATA_TILE} <= {c.entries[0].action for c in built.changes}
-    assert outcome(tiled, [built.fingerprint]) == Duplicate(built.fingerprint)
 
     good = next(c for c in built.changes if c.entries[0].action is Action.NO_DATA_TILE)
     entries = (replace(good.entries[0], pattern=Pattern(("nothing",))),)
     bad = replace(good, entries=entries, sides=(frozenset({(7, 7)}),))
-    failed = outcome(tiled.changed(good, bad))
+    failed = build(tiled.changed(good, bad))[0]
     assert isinstance(failed, Failed)
     assert failed.ops == bad.ops
 
@@ -128,12 +129,8 @@ def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch
         return Path("stock.vmfb").read_bytes()
 
     model = MODEL.replace("tiny_mlp", "tiny_transformer")
-    job = Job(model, Flags(CPU), Candidate("iree-3.14"), frozenset(), None)
-    baseline, default, _ = build(job, job.name)
-    candidate = job.candidate.choosing(choice)
-    job = replace(job, candidate=candidate, known=frozenset({baseline.fingerprint}))
-    flags = [f"--{name}" for name in choice.flags]
-    assert build(job, job.name)[1] == stock(*flags) != default
+    baseline, flags = Candidate("iree-3.14"), [f"--{name}" for name in choice.flags]
+    assert build(baseline.choosing(choice), model)[1] == stock(*flags) != build(baseline, model)[1]
     if choice.part_of:
         assert stock("--iree-opt-level=O3", *flags) == stock("--iree-opt-level=O3")
 
@@ -148,7 +145,7 @@ def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch
     ],
 )
 def test_only_llvm_cpu_gets_the_choices_for_it(flags, expected):
-    choices = Choices([], for_cpu=builds_for_llvm_cpu(Flags(tuple(flags))))
+    choices = Choices([], for_cpu=bool(target_of(Settings.parse(flags).flags).triple))
     assert ("llvmcpu" in str(choices.minor())) == expected
 
 
@@ -156,45 +153,34 @@ def test_an_error_that_names_no_kernel_is_traced_by_its_location(monkeypatch):
     def fail(*arguments, **keywords):
         raise BuildError(1, f"{last.root.location}: error: too large\n{first.root.location}: note:")
 
-    job = Job(MODEL, Flags(CPU), Candidate("iree-3.14"), frozenset(), None)
-    first, *_, last = build(job, MODEL)[0].report.functions[0].dispatches
-    monkeypatch.setattr(Compilation, "build", fail)
-    failed = build(job, MODEL)[0]
+    first, *_, last = build(Candidate("iree-3.14"))[0].report.functions[0].dispatches
+    monkeypatch.setattr(Worker, "finish", fail)
+    failed = build(Candidate("iree-3.14"))[0]
     assert (failed.ops, failed.suspects) == (set(), {(0, last.root.order)})
 
 
-def test_a_build_with_wrong_results_is_dropped(scratch):
-    from iree_dispatch_py.compiler.trial import open_trial
-    from iree_dispatch_py.tuning.cache import Cache
-    from iree_dispatch_py.tuning.machine import IreeMachine
+def test_a_build_with_wrong_results_is_dropped(scratch, monkeypatch):
+    def run(module, call):
+        is_tiled = isinstance(module, Path) and b"_encod" in module.read_bytes()
+        return [each + is_tiled for each in original(module, call)]
 
-    candidate = Candidate("classic")
-    with (
-        open_trial(MODEL, Flags(CPU), idp.RunOptions(), print) as trial,
-        Cache(scratch, "") as cache,
-    ):
-        trial.expected[1][0][...] += 1
-        machine = IreeMachine(trial, Candidate("iree-3.14"), cache, scratch, None, lambda: None)
-        (outcome,) = machine.build([candidate], frozenset(), 600).values()
-        assert "result 0 differs" in outcome.message
-        assert not machine.has_module(candidate)
+    said, original = [], execution.run
+    monkeypatch.setattr(execution, "run", run)
+    for name in "major", "minor":
+        monkeypatch.setattr(Choices, name, lambda *_: [])
+    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
+    assert idp.tune(MODEL, CPU, cache="cache", diagnostics=said.append).gains == ()
+    assert said[0].startswith("remark: dropped 'data tiling': the check of @main against")
 
 
 def test_an_interruption_ends_the_builds_quietly(scratch, monkeypatch, caplog):
-    from iree_dispatch_py.compiler.trial import open_trial
-    from iree_dispatch_py.tuning.cache import Cache
-    from iree_dispatch_py.tuning.machine import IreeMachine
+    from iree_dispatch_py.tuning.builder import Builder
 
     interrupt = Mock(side_effect=[None, KeyboardInterrupt])
     children = set(multiprocessing.active_children())
     monkeypatch.setattr("loky.cpu_count", lambda: 1)  # So that most jobs are still queued.
-    with (
-        open_trial(MODEL, Flags(CPU), idp.RunOptions(), print) as trial,
-        Cache(scratch, "") as cache,
-        pytest.raises(KeyboardInterrupt),
-    ):
-        machine = IreeMachine(trial, Candidate("iree-3.14"), cache, scratch, None, interrupt)
-        machine.build([Candidate("classic")] * 12, frozenset(), 600)
+    with pytest.raises(KeyboardInterrupt):
+        Builder(template(), scratch, None, interrupt).build([Candidate("classic")] * 12, 600)
     assert caplog.text == ""
     assert set(multiprocessing.active_children()) <= children
 
@@ -242,7 +228,7 @@ def test_new_weights_reach_the_module_of_a_second_run(scratch):
     from iree.runtime import save_archive_file
 
     Path("model.mlir").write_text(WEIGHTED)
-    flags = ["--iree-parameter-import=model=w.irpa", "--iree-parameter-import-keys=model::w"]
+    flags = ["--iree-parameter-import=model=w.irpa", "--iree-parameter-import-maximum-size=99999"]
     for weight in 1, 2:
         save_archive_file({"w": np.full((64, 64), weight, np.float32)}, "w.irpa")
         assert main(["model.mlir", *CPU, *flags, "--cache=c", "--budget=1", "-o=tuned.vmfb"]) == 0
@@ -250,16 +236,22 @@ def test_new_weights_reach_the_module_of_a_second_run(scratch):
 
 
 def test_the_exported_parameters_are_the_winners(scratch, monkeypatch):
-    def sample(machine, candidate, *, by_kernel, warm_up=True):
+    from iree.runtime import save_archive_file
+
+    def sample(measurer, candidate, **options):
         return Sample(1 if candidate.flags == (("iree-opt-data-tiling", True),) else 2)
 
-    monkeypatch.setattr("iree_dispatch_py.tuning.machine.IreeMachine.sample", sample)
-    flags = [*CPU, *ALL_BUT_TILING, "--iree-parameter-export=model=w.irpa"]
-    result = idp.tune(MODEL, flags, policy="iree-3.14", cache="cache")
+    monkeypatch.setattr("iree_dispatch_py.tuning.measurer.Measurer.sample", sample)
+    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
+    save_archive_file({"w": np.arange(4096, dtype=np.float32)}, "in.irpa")
+    Path("model.mlir").write_text(WEIGHTED)
+    read = "--iree-parameter-import=model=in.irpa", "--iree-parameter-import-maximum-size=99999"
+    flags = [*CPU, *ALL_BUT_TILING, *read, "--iree-parameter-export=out=w.irpa"]
+    result = idp.tune("model.mlir", flags, policy="iree-3.14", cache="cache")
     assert result.plan.flags["iree-opt-data-tiling"]
-    tuned = Path("w.irpa").read_bytes()
-    assert idp.compile_model(MODEL, flags, plan=result.plan) == result.module
-    assert Path("w.irpa").read_bytes() == tuned
+    Path("tuned.vmfb").write_bytes(result.module)
+    sums = np.arange(4096).reshape(64, 64).sum(0)
+    assert (run_module("--input=8x64xf32=1", "--parameters=out=w.irpa") == sums).all()
 
 
 def test_no_choice_strips_assertions():

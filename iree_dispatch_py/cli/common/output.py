@@ -1,17 +1,15 @@
-"""Output files that change only if the command succeeds, and the status line."""
+"""Output files that change only if the command succeeds, and the progress bar."""
 
 import argparse
-import errno
 import io
-import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 from iree_dispatch_py.cli.common.process import signals_as_exceptions
 from iree_dispatch_py.errors import printable
-from iree_dispatch_py.paths import Output, is_stream, refuse_overwriting
+from iree_dispatch_py.paths import Output, is_stream, refuse_overwriting, replacing
 
 
 @contextmanager
@@ -24,7 +22,7 @@ def open_output(path: str) -> Iterator[BinaryIO]:
         with open(path, "ab") as file:
             yield file
     else:
-        with signals_as_exceptions(), _replacing(path) as file:
+        with signals_as_exceptions(), replacing(path) as file:
             yield file
 
 
@@ -49,47 +47,9 @@ def require_own_files(
 
 
 @contextmanager
-def _replacing(path: str) -> Iterator[BinaryIO]:
-    target = os.path.realpath(path)  # A symbolic link stays one.
-    exists = os.path.exists(target)
-    if exists and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
-    draft = os.path.join(os.path.dirname(target), f".iree-dispatch-{os.urandom(6).hex()}")
-    try:
-        with open(draft, "xb") as file:
-            yield file
-        if exists:
-            os.chmod(draft, os.stat(target).st_mode)
-        os.replace(draft, target)
-    except OSError as error:
-        if error.filename == draft:
-            error.filename = path
-        raise
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
+def status_line(**bar: Any) -> Iterator[tuple[Any, Callable[[str], None]]]:
+    """A bar that only a terminal shows, and what writes text that stays."""
+    from tqdm import tqdm
 
-
-_ERASE = "\r\x1b[K"
-
-
-class StatusLine:
-    """Shows nothing unless standard error is a terminal."""
-
-    def show(self, text: str) -> None:
-        if sys.stderr.isatty():
-            print(_ERASE + printable(text), end="", file=sys.stderr, flush=True)
-
-    def write(self, text: str) -> None:
-        """Writes text that stays."""
-        self.show("")
-        sys.stderr.write(printable(text))
-
-
-@contextmanager
-def status_line() -> Iterator[StatusLine]:
-    line = StatusLine()
-    try:
-        yield line
-    finally:
-        line.show("")
+    with tqdm(**bar, leave=False, disable=None, dynamic_ncols=True) as line:
+        yield line, lambda text: line.write(printable(text), file=sys.stderr, end="")

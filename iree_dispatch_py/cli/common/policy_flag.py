@@ -1,4 +1,4 @@
-"""`--policy`, the flags for plans, and the two flags of IREE that adjust what a policy clones."""
+"""`--policy`, the flags for plans, and the flag of IREE that adjusts what a policy clones."""
 
 import argparse
 
@@ -21,13 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser, default: str = DEFAULT_POLICY
         "--save-plan", metavar="FILE", help="write the plan that gives this partition again"
     )
     group.add_argument(
-        "--iree-flow-enable-gather-fusion",
-        dest="gather_fusion",
-        action="store_true",
-        default=None,
-        help="clone gather-like ops into the regions that use them",
-    )
-    group.add_argument(
         "--iree-flow-inline-constants-max-byte-length",
         dest="inline_constants_max_byte_length",
         type=parse_integer,
@@ -48,6 +41,6 @@ def chosen_policy(args: argparse.Namespace) -> Policy:
         policy = following(args.plan, args.policy)
     return resolve_policy(
         policy,
-        gather_fusion=args.gather_fusion,
+        gather_fusion=args.iree_flow_enable_gather_fusion,
         inline_constants_max_byte_length=args.inline_constants_max_byte_length,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from iree_dispatch_py.compiler.flags import decode_text
+from iree_dispatch_py.command_line import decode_text
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.runtime.options import RunOptions
 

@@ -87,6 +87,11 @@ def build_parser() -> argparse.ArgumentParser:
         help="leave out constants of more than N elements",
     )
     policy_flag.add_arguments(parser)
+    # IREE's own test of the clone pass, of January 2025, passes this flag.
+    text = "clone gather-like ops into the regions that use them"
+    parser.add_argument(
+        "--iree-flow-enable-gather-fusion", action="store_true", default=None, help=text
+    )
     reporting.add_arguments(parser)
     return parser
 
@@ -139,7 +144,7 @@ def parse_arguments(parser: argparse.ArgumentParser, argv: Sequence[str]) -> arg
 def _expand_response_files(argv: Sequence[str], read: list[str]) -> Sequence[str]:
     if not any(word.startswith("@") for word in argv):
         return argv
-    from iree_dispatch_py.compiler.flags import expand_response_files
+    from iree_dispatch_py.command_line import expand_response_files
 
     # In `--explain-function @main`, the second word names no file.
     return [

@@ -8,7 +8,6 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 
 from iree_dispatch_py.bindings.context import load_lean_bindings
-from iree_dispatch_py.compiler.flags import Flags
 
 
 def _end_with_parent(lifeline: int) -> None:
@@ -22,8 +21,8 @@ def main() -> None:
     load_lean_bindings("iree")
     from iree_dispatch_py.compiler.child.session import Session
 
-    session = Session(Flags(tuple(sys.argv[3:])))
     with Connection(channel) as parent:
+        session = Session(parent.recv())
         while call := parent.recv():
             method, arguments, has_file = call
             if has_file:

@@ -17,49 +17,34 @@ from pathlib import Path
 from typing import Any
 
 from iree_dispatch_py.bindings import Operation, load_bindings
-from iree_dispatch_py.bindings.context_cache import ContextCache
-from iree_dispatch_py.bindings.locations import describe_location, source_position
-from iree_dispatch_py.bindings.operations import children, descendants, symbol_name
+from iree_dispatch_py.bindings.locations import source_position
+from iree_dispatch_py.bindings.operations import children, symbol_name
 from iree_dispatch_py.bindings.package import import_from_iree
 from iree_dispatch_py.bindings.parsing import BYTECODE_MAGIC, to_bytecode
-from iree_dispatch_py.compiler.child.tracing import Tracer
 from iree_dispatch_py.compiler.child.weights import Weights
-from iree_dispatch_py.compiler.dispatch_ops import (
-    Fingerprint,
-    dispatches_in,
-    fingerprint,
-    host_functions,
-    kernel_calls,
-    kernel_functions,
-    launches,
-)
-from iree_dispatch_py.compiler.flags import DRIVER_FLAGS, Flags
-from iree_dispatch_py.graph.model import Graph
-from iree_dispatch_py.graph.reader import read_function
-from iree_dispatch_py.rewrites.fences import remove_fences
-
-_EXPORT = "hal.executable.export"
+from iree_dispatch_py.compiler.settings import Settings
 
 _api: Any = import_from_iree("api.ctypes_dl")
 _ir = load_bindings("iree").ir
 
 
 class Session:
-    def __init__(self, flags: Flags) -> None:
-        self._flags = flags
-        words = [b"iree-compile", *map(os.fsencode, flags.without(*DRIVER_FLAGS))]
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        words = [b"iree-compile", *map(os.fsencode, settings.library_flags)]
         self._argv = (ctypes.c_char_p * len(words))(*words)  # LLVM keeps the pointers.
         _api._dylib.ireeCompilerSetupGlobalCL(len(words), self._argv, b"", True)
         self._session = _api.Session()
         self._module: Operation = None
         self._buffers: list[mmap.mmap | bytearray] = []
 
-    def load(self, name: str) -> None:
-        """Parses standard input. Its locations and diagnostics call the file `name`."""
-        self._load(_standard_input(), name)
+    def load(self, descriptor: int, name: str) -> None:
+        """Its locations and diagnostics call the file `name`."""
+        self._load(buffer := _content(descriptor), name)
+        if isinstance(buffer, mmap.mmap):
+            buffer.madvise(mmap.MADV_DONTNEED)  # The parser has copied the weights.
 
     def load_bytecode(self, bytecode: bytes) -> None:
-        """Drops the module that it holds, if any, for this one."""
         self._load(_aligned(bytecode), "")
 
     def limit_cpu_time(self, seconds: float) -> None:
@@ -67,17 +52,15 @@ class Session:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def _load(self, buffer: mmap.mmap | bytearray, name: str) -> None:
-        flags = self._flags
+        settings = self._settings
         self._invocation = self._session.invocation()
         self._invocation.enable_console_diagnostics()
-        self._call("SetVerifyIR", flags.is_on("verify", default=True))
-        if folder := flags.value("dump-compilation-phases-to"):
+        self._call("SetVerifyIR", settings.verify)
+        if folder := settings.dump_compilation_phases_to:
             self._call("SetDumpCompilationPhasesTo", os.fsencode(folder))
-        if pattern := flags.value("remarks-filter"):
-            file = flags.value("remarks-output-file") or "mlir-remarks.yaml"
-            self._call("SetupRemarks", os.fsencode(pattern), os.fsencode(file))
+        if pattern := settings.remarks_filter:
+            self._call("SetupRemarks", *map(os.fsencode, (pattern, settings.remarks_output_file)))
         self._weights = Weights()
-        self._tracer = Tracer()
         self._buffers.append(buffer)  # The context may point into it.
         is_text = isinstance(buffer, bytearray)
         source = ctypes.c_void_p()
@@ -93,22 +76,9 @@ class Session:
         _ = self._session.context  # The bindings must own the context before they see an op.
         _require(self._invocation.parse_source(_api.Source(self._session, source, buffer)))
         self._module = self._invocation.export_module()
-        if isinstance(buffer, mmap.mmap) and name:
-            buffer.madvise(mmap.MADV_DONTNEED)  # The parser has copied the weights.
 
-    def find_attribute(self, names: tuple[str, ...]) -> str | None:
-        """The place of the first op that has one of these attributes."""
-        found = (op for op in descendants(self._module) for name in names if name in op.attributes)
-        return next((describe_location(op.location) for op in found), None)
-
-    def rewrite(self, rewrite: Callable[[Graph], bool]) -> bool:
-        """Applies it to each function here, weights and all. Returns whether any has changed."""
-        with ContextCache(self._module.context) as cache:
-            changed = [rewrite(read_function(f, cache)) for f in host_functions(self._module)]
-        return any(changed)
-
-    def remove_fences(self) -> None:
-        remove_fences(self._module)
+    def apply(self, function: Callable[..., object], *arguments: object) -> object:
+        return function(self._module, *arguments)
 
     def run_phases(self, after: str, through: str) -> None:
         self._call("SetCompileFromPhase", after.encode())
@@ -120,37 +90,6 @@ class Session:
 
     def compile_executable(self) -> None:
         _require(self._invocation.execute(_api.PipelineType.IREE_COMPILER_PIPELINE_HAL_EXECUTABLE))
-
-    def fingerprints(self) -> list[Fingerprint]:
-        return list(map(fingerprint, dispatches_in(self._module)))
-
-    def mark_dispatches(self) -> int:
-        return self._tracer.mark(self._module)
-
-    def traced_kernels(self) -> dict[int, str]:
-        return self._tracer.kernels(self._module)
-
-    def kernels_besides(self, known: set[str]) -> list[tuple[bytes, int]]:
-        """The function and the calls of each other kernel, in the order of first calls."""
-        bodies = kernel_functions(self._module)
-        return [
-            (to_bytecode(bodies[name]), calls)
-            for name, calls in kernel_calls(self._module).items()
-            if name in bodies and name not in known
-        ]
-
-    def launches(self) -> dict[str, tuple[str, list[str]]]:
-        return launches(self._module)
-
-    def executables(self) -> dict[str, bytes]:
-        """The bytecode of each `hal.executable`, by the name of its first export."""
-        found = {}
-        for op in children(self._module):
-            if exports := [each for each in descendants(op) if each.name == _EXPORT]:
-                # Alone, a private one would be deleted as unused.
-                op.attributes["sym_visibility"] = _ir.StringAttr.get("public", op.context)
-                found[symbol_name(exports[0])] = to_bytecode(op)
-        return found
 
     def dump_phase(self, folder: str, phase: str) -> None:
         """Does for a phase of ours what `--dump-compilation-phases-to` does for IREE's."""
@@ -177,14 +116,12 @@ class Session:
     def write_bytecode(self, descriptor: int) -> None:
         self._write(descriptor, "IRBytecode", -1)
 
-    def write_output(self, descriptor: int, phase: str) -> None:
-        """Writes what `iree-compile` would, having stopped after `phase`."""
-        form = self._flags.value("output-format") or "vm-bytecode"
-        if phase == "end" and form != "vm-asm":
+    def write_output(self, descriptor: int) -> None:
+        settings, form = self._settings, self._settings.output_format
+        if settings.compile_to == "end" and form != "vm-asm":
             self._write(descriptor, "VMCSource" if form == "vm-c" else "VMBytecode")
-        elif self._flags.is_on("emit-mlir-bytecode"):
-            version = self._flags.value("emit-mlir-bytecode-version")
-            self._write(descriptor, "IRBytecode", int(version or -1))
+        elif settings.emit_mlir_bytecode:
+            self._write(descriptor, "IRBytecode", settings.emit_mlir_bytecode_version)
         else:
             self._write(descriptor, "IR")
 
@@ -217,12 +154,12 @@ def _require(success: bool) -> None:
         sys.exit(1)
 
 
-def _standard_input() -> mmap.mmap | bytearray:
+def _content(descriptor: int) -> mmap.mmap | bytearray:
     """Text with a closing null, or bytecode at the start of a page, as aligned weights need."""
-    if stat.S_ISREG(os.fstat(0).st_mode) and os.pread(0, 4, 0) == BYTECODE_MAGIC:
-        return mmap.mmap(0, 0, access=mmap.ACCESS_COPY)
+    if stat.S_ISREG(os.fstat(descriptor).st_mode) and os.pread(descriptor, 4, 0) == BYTECODE_MAGIC:
+        return mmap.mmap(descriptor, 0, access=mmap.ACCESS_COPY)
     content = bytearray()
-    while chunk := os.read(0, 1 << 20):
+    while chunk := os.read(descriptor, 1 << 20):
         content += chunk
     if not content.startswith(BYTECODE_MAGIC):
         del content[: 3 * content.startswith(codecs.BOM_UTF8)]

@@ -20,7 +20,7 @@ class Weights:
 
     @contextmanager
     def set_aside(self, module: Operation) -> Iterator[None]:
-        ir = bindings_of(module).ir
+        ir, self._placeholders = bindings_of(module).ir, {}
 
         def placeholder(value: Attribute) -> Attribute | None:
             if value not in self._placeholders and _is_weight(value):

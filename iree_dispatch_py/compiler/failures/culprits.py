@@ -1,47 +1,54 @@
 """Finds the kernel on which a build failed, and says what is in it and why."""
 
-import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import IO
 
+from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.our_passes import Formation
-from iree_dispatch_py.compiler.survey import kernel_sources
-from iree_dispatch_py.compiler.worker import scratch_worker
+from iree_dispatch_py.compiler.failures.probing import Prober
+from iree_dispatch_py.compiler.partitioning import Formation
+from iree_dispatch_py.compiler.survey import survey
+from iree_dispatch_py.compiler.worker import ignore
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, KernelOp, PlacedOp
 
 _MOST_KERNELS = 3
 _MOST_OPS = 8
 
+_SUGGESTION = "--repair, or repair=True, looks for fusions to undo so that this compiles"
 
-def build_kernel(source: bytes, flags: Flags, timeout: float | None = None) -> BuildError | None:
-    """Compiles one of `kernel_sources` by itself, and gives its failure, if any."""
+
+def run_explaining(build: Build, output: IO[bytes]) -> None:
+    """Runs the build. Its failure names the kernel at fault, and its ops."""
     try:
-        with scratch_worker(source, flags) as worker:
-            worker.deadline = None if timeout is None else time.monotonic() + timeout
-            worker.call("compile_executable")
+        build.run(output)
     except BuildError as error:
-        return error
-    return None
+        if (formation := build.findings.formation) is None:
+            raise
+        build.progress("finding the kernel that failed")
+        names, notes = error.kernels or find_culprits(formation), list[str]()
+        if names and (report := build.findings.report) is None:
+            again = replace(build, with_report=True, diagnostics=ignore).form(formation.unformed)
+            # A policy with state may have decided otherwise, and then its reasons do not apply.
+            report = survey(again if again.bytecode == formation.bytecode else formation)
+        if names and report:
+            failed = [kernel for kernel in report.kernels if kernel.name in names]
+            notes += (note for each in failed[:_MOST_KERNELS] for note in _notes(each, report))
+        raise BuildError(error.code, error.log, names, notes).with_note(_SUGGESTION) from None
 
 
-def find_culprits(formation: Formation, timeout: float | None = None) -> tuple[str, ...]:
+def find_culprits(formation: Formation) -> tuple[str, ...]:
     """For a crash or a hang, which name no kernel: the first that also fails by itself, if any.
 
     If several all fail, the cause lies elsewhere, as with a linker that is missing.
     """
-    culprit, any_builds = None, False
-    with suppress(BuildError):
-        sources = kernel_sources(formation)
-        for name, source in sources.items():
-            if build_kernel(source, formation.flags, timeout):
-                culprit = culprit or name
-            else:
-                any_builds = True
-            if culprit and (any_builds or len(sources) == 1):
-                return (culprit,)
+    with suppress(BuildError), closing(Prober(formation.unformed.settings)) as prober:
+        kernels = prober.kernels(formation)
+        culprit = next(filter(prober.failure, kernels), None)
+        if culprit and (len(kernels) == 1 or not all(map(prober.failure, kernels))):
+            return (culprit.name,)
     return ()
 
 
@@ -49,13 +56,6 @@ def dispatches_of(report: Report, kernel: str) -> list[tuple[FunctionReport, Dis
     """Empty for a kernel that a pass after formation made."""
     pairs = ((function, each) for function in report.functions for each in function.dispatches)
     return [(function, dispatch) for function, dispatch in pairs if dispatch.kernel == kernel]
-
-
-def explained(error: BuildError, names: tuple[str, ...], report: Report) -> BuildError:
-    """`error`, blamed on the kernels `names`, with notes on their ops."""
-    failed = [kernel for kernel in report.kernels if kernel.name in names]
-    notes = [note for kernel in failed[:_MOST_KERNELS] for note in _notes(kernel, report)]
-    return BuildError(error.code, error.log, names, [*notes, *error.notes])
 
 
 def _notes(kernel: Kernel, report: Report) -> Iterator[str]:

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from iree_dispatch_py.bindings import Operation, bindings_of
+from iree_dispatch_py.bindings.operations import children, descendants, symbol_name
+from iree_dispatch_py.bindings.parsing import to_bytecode
+from iree_dispatch_py.compiler.dispatch_ops import dispatches_in, kernel_functions, kernel_name
 from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.our_passes import Formation, parse_module, run_steps
-from iree_dispatch_py.compiler.worker import Worker, quiet_worker
-from iree_dispatch_py.passes.base import Listener
+from iree_dispatch_py.compiler.partitioning import Formation
+from iree_dispatch_py.compiler.settings import Settings
+from iree_dispatch_py.compiler.worker import Worker, parse_module
 
 KERNEL_TIMEOUT = 60.0
 """The seconds of CPU time after which a kernel counts as hung. Most take less than one."""
@@ -33,9 +36,9 @@ class KernelSource:
 class Prober:
     """All its questions go to one child, until that fails. Close it."""
 
-    def __init__(self, flags: Flags, kernel_timeout: float = KERNEL_TIMEOUT) -> None:
+    def __init__(self, settings: Settings, kernel_timeout: float = KERNEL_TIMEOUT) -> None:
         self.kernel_timeout = kernel_timeout
-        self._flags = flags
+        self._settings = settings.quiet()
         self._worker: Worker | None = None
         self._failures: dict[str, BuildError | None] = {}
 
@@ -47,11 +50,11 @@ class Prober:
     def kernels(self, formation: Formation) -> list[KernelSource]:
         """Raises `BuildError` if IREE fails before it comes to translating them."""
         with self._holding(formation.bytecode, _LOWERING * self.kernel_timeout) as worker:
-            run_steps(formation.steps, worker, Listener(remark=lambda location, message: None))
-            worker.call("run_phases", "dispatch-creation", "flow")
-            launches = worker.call("launches")
-            worker.call("run_phases", "flow", "executable-sources")
-            sources: dict[str, bytes] = worker.call("executables")
+            worker.run(formation.steps)
+            worker.advance("flow")
+            launches = worker.apply(_launches)
+            worker.advance("executable-sources")
+            sources = worker.apply(_executables)
         kernels = []
         for name, source in sources.items():
             text, locations = launches.get(name) or (_text(source, name), [])
@@ -78,10 +81,10 @@ class Prober:
 
     @contextmanager
     def _holding(self, bytecode: bytes, seconds: float) -> Iterator[Worker]:
-        worker = self._worker = self._worker or quiet_worker(self._flags)
+        worker = self._worker = self._worker or Worker(self._settings)
         try:
             worker.deadline = None
-            worker.call("load_bytecode", bytecode)
+            worker.load(bytecode, "dispatch-creation")
             worker.call("limit_cpu_time", seconds)
             worker.deadline = time.monotonic() + _WAITING * seconds
             yield worker
@@ -93,3 +96,28 @@ class Prober:
 
 def _text(source: bytes, name: str) -> str:
     return str(parse_module(source)).replace(name, "")
+
+
+def _launches(module: Operation) -> dict[str, tuple[str, list[str]]]:
+    """For each kernel: its text without its name, and the location of each of its launches."""
+    found: dict[str, tuple[str, list[str]]] = {
+        name: (function.get_asm(use_local_scope=True).replace(name, ""), [])
+        for name, function in kernel_functions(module).items()
+    }
+    for launch in dispatches_in(module):
+        if (name := kernel_name(launch)) in found:
+            found[name][1].append(str(launch.location))
+    return found
+
+
+def _executables(module: Operation) -> dict[str, bytes]:
+    """The bytecode of each `hal.executable`, by the name of its first export."""
+    found = {}
+    for op in children(module):
+        if exports := [each for each in descendants(op) if each.name == "hal.executable.export"]:
+            # Alone, a private one would be deleted as unused.
+            op.attributes["sym_visibility"] = bindings_of(op).ir.StringAttr.get(
+                "public", op.context
+            )
+            found[symbol_name(exports[0])] = to_bytecode(op)
+    return found

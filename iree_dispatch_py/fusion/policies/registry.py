@@ -8,7 +8,8 @@ from iree_dispatch_py.fusion.policies.classic import Classic
 from iree_dispatch_py.fusion.policies.declared_options import declared_options
 from iree_dispatch_py.fusion.policies.iree_3_14 import Iree314
 from iree_dispatch_py.fusion.policies.policy import Policy
-from iree_dispatch_py.fusion.policies.user_policies import load_policy, warn_of_idle_methods
+from iree_dispatch_py.fusion.policies.user_policies import warn_of_idle_methods
+from iree_dispatch_py.user_code import load_instance
 
 POLICIES: dict[str, type[Policy]] = {"classic": Classic, "iree-3.14": Iree314, "cost": CostDriven}
 OPTIONS = {name: each for cls in POLICIES.values() for name, each in declared_options(cls).items()}
@@ -43,8 +44,7 @@ def policy_name(policy: Policy) -> str:
 def _load(spec: str) -> Policy:
     if spec in POLICIES:
         return POLICIES[spec]()
-    file, _, class_name = spec.rpartition(":")
-    if not file.endswith(".py"):
+    if not spec.rpartition(":")[0].endswith(".py"):
         known = ", ".join(f"'{name}'" for name in POLICIES)
         raise OptionError(f"unknown policy '{spec}'; choose {known} or FILE.py:CLASS")
-    return load_policy(file, class_name)
+    return load_instance(spec, "policy", Classic, Iree314)

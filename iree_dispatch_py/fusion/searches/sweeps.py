@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from iree_dispatch_py.fusion.decision import Decision, not_a_decision, refuse
 from iree_dispatch_py.fusion.group import Group
@@ -12,19 +12,27 @@ from iree_dispatch_py.graph.model import CAPTURED, Block, Node, Use
 from iree_dispatch_py.graph.traversal import data_uses
 from iree_dispatch_py.ops.description import describe
 
-if TYPE_CHECKING:
-    from iree_dispatch_py.fusion.policies.policy import Policy
-
 _POSITION = attrgetter("position")
 
 
-def sweep(partition: Partition, policy: "Policy") -> None:
+class Rules(Protocol):
+    """What the sweeps ask of a policy."""
+
+    def decide_root(self, node: Node) -> Decision: ...
+    def decide_leftover(self, node: Node) -> Decision: ...
+    def decide_consumer(self, use: Use, group: Group) -> Decision: ...
+    def decide_producer(self, use: Use, group: Group) -> Decision: ...
+    def further_refusals(self, use: Use, group: Group, first: Decision) -> list[Decision]: ...
+    def waits_for_its_producer(self, node: Node) -> bool: ...
+
+
+def sweep(partition: Partition, policy: Rules) -> None:
     """Asks `policy` about the ops that are in no group yet."""
     _Sweeps(partition, policy).search_region(partition.graph.body)
 
 
 class _Sweeps:
-    def __init__(self, partition: Partition, policy: "Policy") -> None:
+    def __init__(self, partition: Partition, policy: Rules) -> None:
         self.partition = partition
         self.policy = policy
         self.conventions = partition.conventions

@@ -1,24 +1,28 @@
-"""Asks `iree-compile` which passes its dispatch creation runs under the given flags.
+"""Runs the `iree-compile` program, to ask it about flags, passes and the target.
 
-IREE cannot print that pipeline: its function passes sit in an adaptor without a textual form.
+IREE cannot print its pipeline: its function passes sit in an adaptor without a textual form.
 But the IR dumps of a run on an empty function name each pass with all of its options, so
 every flag, optimization level and default is resolved by IREE and not by a copy of its rules.
 """
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
+from typing import IO
 
-from iree_dispatch_py.compiler.flags import Flags
-from iree_dispatch_py.compiler.tools import run_iree_compile
-from iree_dispatch_py.errors import BindingsError
+from iree_dispatch_py.bindings.package import iree_tool
+from iree_dispatch_py.command_line import Flags
+from iree_dispatch_py.errors import BindingsError, CompileError
+from iree_dispatch_py.target import Target
 
 FUNCTION_OPS = ("func.func", "util.initializer", "util.func")
 
 _PROBE = b"util.func public @probe() { util.return }"
-_CHECKED_FLAGS = ("compile-from", "compile-to", "output-format", "emit-mlir-bytecode-version")
+_HELP_ENTRY = re.compile(r"^  --?([\w-]+)(=<| <)?", re.MULTILINE)
 _DUMP_HEADER = re.compile(r"^// -+// IR Dump (Before|After) \S+: ([\w-]+)(?:\{(.*)\})? //", re.M)
 _ADAPTOR = "iree-op-pipeline-adaptor"
 _NESTED_PIPELINE = re.compile(r"pipeline=builtin\.module\(.*\)")
@@ -47,10 +51,46 @@ class _Run:
     inner: list["_Run"] = field(default_factory=list)
 
 
+def run_iree_compile(
+    arguments: Sequence[str], stdin: bytes = b"", stdout: IO[bytes] | None = None
+) -> str:
+    """Returns what it wrote to standard error."""
+    command = [iree_tool("iree-compile"), *arguments]
+    done = subprocess.run(command, input=stdin, stdout=stdout, stderr=subprocess.PIPE)
+    if done.returncode:
+        raise CompileError(f"iree-compile failed\n{done.stderr.decode(errors='replace')}".strip())
+    return done.stderr.decode(errors="replace")
+
+
+@cache
+def known_flags() -> Mapping[str, str]:
+    """Each flag, with the start of its value's description if it needs a value."""
+    text = subprocess.check_output([iree_tool("iree-compile"), "--help-hidden"], errors="replace")
+    return dict(_HELP_ENTRY.findall(text))
+
+
+@cache
+def probe(flags: Flags) -> str:
+    """The dumps of dispatch creation. Raises `iree-compile`'s own error for a wrong flag."""
+    arguments = [
+        *flags.only(lambda name: name.startswith(("iree-", "output-format"))),
+        *("--compile-from=global-optimization", "--compile-to=dispatch-creation"),
+        *("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-disable-threading"),
+    ]
+    return run_iree_compile([*arguments, "-", "-o", os.devnull], _PROBE)
+
+
+def target_of(flags: Flags) -> Target:
+    cpu = re.search(r'target<"llvm-cpu".*', probe(flags))
+    said = dict(re.findall(r'(\w+) = "?([^" ]*)', cpu[0])) if cpu else {}
+    features = frozenset(re.findall(r"\+([^,]+)", said.get("cpu_features", "")))
+    width = int(said.get("native_vector_size", 0))
+    return Target(said.get("target_triple", ""), said.get("cpu", ""), features, width)
+
+
 def dispatch_creation_steps(flags: Flags) -> list[Step]:
     """The passes between the phases `global-optimization` and `dispatch-creation`."""
-    dumps = ("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-disable-threading")
-    runs = _read_runs(_probe(flags, *dumps))
+    runs = _read_runs(probe(flags))
     if not runs:
         raise BindingsError(
             "this iree-compile does not name the options of its passes; "
@@ -58,21 +98,6 @@ def dispatch_creation_steps(flags: Flags) -> list[Step]:
         )
     # Every run of iree-compile begins by assigning devices, so the front end has done that.
     return [step for step in _steps(runs) if not step.name.startswith("iree-hal-")]
-
-
-def check_flags(flags: Flags) -> None:
-    """Raises `iree-compile`'s own error for a flag that it would not take."""
-    _probe(flags)
-
-
-def _probe(flags: Flags, *more: str) -> str:
-    arguments = [
-        # The user's phases are overridden, but a misspelt one is reported before any work.
-        *flags.only(lambda name: name.startswith("iree-") or name in _CHECKED_FLAGS),
-        *("--compile-from=global-optimization", "--compile-to=dispatch-creation"),
-        *(*more, "-", "-o", os.devnull),
-    ]
-    return run_iree_compile(arguments, _PROBE)
 
 
 def pipeline_text(steps: Iterable[Step]) -> str:

@@ -1,19 +1,18 @@
-"""A model in any of its forms, as an open file that a child process can read."""
+"""A model in any of its forms, as an open file of MLIR that a child process can read."""
 
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, NamedTuple, TypeAlias
 
 from iree_dispatch_py.bindings import Module
 from iree_dispatch_py.bindings.diagnostics import verified
-from iree_dispatch_py.compiler.flags import ONNX_DIM, Flags
-from iree_dispatch_py.errors import CompileError, OptionError
+from iree_dispatch_py.errors import CompileError
 from iree_dispatch_py.frontends.onnx_import import import_onnx, is_onnx
 
-Model: TypeAlias = "str | os.PathLike[str] | bytes | Module | Source"
+Model: TypeAlias = "str | os.PathLike[str] | bytes | Module"
 """A path, also of an .onnx file, `-` for standard input, MLIR as bytes, or an `ir.Module`."""
 
 STDIN = "<stdin>"
@@ -26,12 +25,10 @@ class Source(NamedTuple):
 
 
 @contextmanager
-def open_source(model: Model, flags: Flags, diagnostics: Callable[[str], None]) -> Iterator[Source]:
-    if flags.values(ONNX_DIM) and not is_onnx(model):
-        raise OptionError(f"--{ONNX_DIM} needs a model whose name ends in .onnx")
-    if isinstance(model, Source):
-        yield model
-    elif not isinstance(model, str | os.PathLike):
+def open_source(
+    model: Model, onnx_dims: Sequence[str], diagnostics: Callable[[str], None]
+) -> Iterator[Source]:
+    if not isinstance(model, str | os.PathLike):
         with tempfile.TemporaryFile() as file:
             if isinstance(model, bytes):
                 file.write(model)
@@ -41,7 +38,7 @@ def open_source(model: Model, flags: Flags, diagnostics: Callable[[str], None]) 
             yield Source(file, STDIN)
     elif is_onnx(path := os.fspath(model)):
         with _open(path), tempfile.TemporaryFile() as file:
-            import_onnx(path, flags.values(ONNX_DIM), file, diagnostics)
+            import_onnx(path, onnx_dims, file, diagnostics)
             file.seek(0)
             yield Source(file, path)
     elif path != "-":

@@ -1,0 +1,166 @@
+"""Builds linalg on tensors in a line or two for each op.
+
+product = build.generic("m k, k n -> m n", [a, b], lambda x, y, sum: sum + x * y, init=0)
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from iree_dispatch_py import bindings
+from iree_dispatch_py.bindings.affine import IndexingMap
+from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.ops.description import PARALLEL, REDUCTION
+from iree_dispatch_py.rewriting import edits
+from iree_dispatch_py.rewriting.generics import NewGeneric
+from iree_dispatch_py.rewriting.matching import Number
+
+Size = int | Value
+"""A static size, or the value of a dynamic one."""
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A value in a body. Arithmetic on it adds ops there, and takes Python's numbers too."""
+
+    handle: bindings.Value
+    body: NewGeneric
+
+    def op(self, name: str, *others: "Scalar | Number") -> "Scalar":
+        """Any op whose operands and result have this type: `x.op("arith.maximumf", 0)`."""
+        operands = [self.handle, *(self.like(other).handle for other in others)]
+        return Scalar(self.body.add(name, operands, [self.handle.type]).result, self.body)
+
+    def cast(self, name: str, element: str) -> "Scalar":
+        """Such as `x.cast("arith.extsi", "i32")`."""
+        type_ = bindings.bindings_of(self.handle).ir.Type.parse(element, self.handle.context)
+        return Scalar(self.body.add(name, [self.handle], [type_]).result, self.body)
+
+    def like(self, value: "Scalar | Number") -> "Scalar":
+        """A number becomes a constant of this type."""
+        if isinstance(value, Scalar):
+            return value
+        held = _number_attribute(value, self.handle.type)
+        return Scalar(
+            self.body.add("arith.constant", [], [held.type], value=held).result, self.body
+        )
+
+    def _arithmetic(self, stem: str, other: "Scalar | Number") -> "Scalar":
+        return self.op(f"arith.{stem}{'f' if _is_float(self.handle.type) else 'i'}", other)
+
+    def __add__(self, other: "Scalar | Number") -> "Scalar":
+        return self._arithmetic("add", other)
+
+    def __sub__(self, other: "Scalar | Number") -> "Scalar":
+        return self._arithmetic("sub", other)
+
+    def __mul__(self, other: "Scalar | Number") -> "Scalar":
+        return self._arithmetic("mul", other)
+
+    def __truediv__(self, other: "Scalar | Number") -> "Scalar":
+        return self.op("arith.divf", other)
+
+
+class Builder:
+    """Puts new ops just before `anchor`, at its location. An element type is text: `"f32"`."""
+
+    def __init__(self, anchor: Node) -> None:
+        self._anchor = anchor
+        self._cache = anchor.graph.cache
+        self._ir = self._cache.ir
+
+    def op(
+        self,
+        name: str,
+        operands: Sequence[Value],
+        result: bindings.Type,
+        **attributes: bindings.Attribute,
+    ) -> Value:
+        """Any op with one result and no region."""
+        types = [self._cache.value_type(result)]
+        return edits.insert(name, operands, types, self._anchor, attributes).results[0]
+
+    def constant(self, number: Number, element: str) -> Value:
+        type_ = self._ir.Type.parse(element, self._cache.context)
+        return self.op("arith.constant", [], type_, value=_number_attribute(number, type_))
+
+    def size(self, tensor: Value, dim: int) -> Size:
+        static = tensor.type.shape[dim]
+        return edits.size_of(tensor, dim, self._anchor) if static is None else static
+
+    def sizes(self, tensor: Value) -> list[Size]:
+        return [self.size(tensor, dim) for dim in range(tensor.type.rank)]
+
+    def tensor_type(self, sizes: Sequence[Size], element: str) -> bindings.Type:
+        shape = (str(size) if isinstance(size, int) else "?" for size in sizes)
+        return self._ir.Type.parse(f"tensor<{'x'.join([*shape, element])}>", self._cache.context)
+
+    def empty(self, sizes: Sequence[Size], element: str) -> Value:
+        dynamic = [size for size in sizes if isinstance(size, Value)]
+        return self.op("tensor.empty", dynamic, self.tensor_type(sizes, element))
+
+    def fill(self, number: Number, sizes: Sequence[Size], element: str) -> Value:
+        scalar = self.constant(number, element)
+        return edits.filled(scalar, self.empty(sizes, element), self._anchor)
+
+    def elementwise(
+        self, inputs: Sequence[Value], body: Callable[..., Scalar], element: str | None = None
+    ) -> Value:
+        """For inputs of one shape."""
+        loops = " ".join(f"d{dim}" for dim in range(inputs[0].type.rank))
+        indexing = f"{', '.join([loops] * len(inputs))} -> {loops}"
+        return self.generic(indexing, inputs, body, element=element)
+
+    def generic(
+        self,
+        indexing: str,
+        inputs: Sequence[Value],
+        body: Callable[..., Scalar] = lambda x: x,
+        *,
+        init: Value | Number | None = None,
+        element: str | None = None,
+        sizes: Mapping[str, Size] = {},
+    ) -> Value:
+        """`indexing` gives the indices of each input and of the result, such as `n h*2+r c`.
+
+        A loop that the result lacks is a reduction. `body` gets an element of each input, and of
+        `init` if there is one. `sizes` are those of the loops that index no input by themselves.
+        The result has the first input's `element` type by default.
+        """
+        *reads, written = (part.split() for part in re.split(",|->", indexing))
+        loops = list(dict.fromkeys([*written, *re.findall(r"[a-zA-Z]\w*", indexing)]))
+        places = {
+            index: (tensor, dim)
+            for tensor, indices in reversed(list(zip(inputs, reads, strict=True)))
+            for dim, index in enumerate(indices)
+        }
+        if not isinstance(result := init, Value):
+            shape = [sizes[each] if each in sizes else self.size(*places[each]) for each in written]
+            element = element or element_of(inputs[0])
+            result = (
+                self.empty(shape, element) if result is None else self.fill(result, shape, element)
+            )
+        operands = [(each, self._map(loops, at)) for each, at in zip(inputs, reads, strict=True)]
+        iterators = [PARALLEL if loop in written else REDUCTION for loop in loops]
+        op = NewGeneric(iterators, operands, [(result, self._map(loops, written))], self._anchor)
+        elements = [*map(op.element, operands), *op.init_elements * (init is not None)]
+        return op.finish([body(*(Scalar(each, op) for each in elements)).handle]).results[0]
+
+    def _map(self, loops: Sequence[str], indices: Sequence[str]) -> IndexingMap:
+        text = f"affine_map<({', '.join(loops)}) -> ({', '.join(indices)})>"
+        return self._cache.indexing_map(self._ir.Attribute.parse(text, self._cache.context))
+
+
+def element_of(value: Value) -> str:
+    type_ = value.type
+    return str(type_.handle.element_type if type_.is_tensor else type_.handle)
+
+
+def _is_float(type_: bindings.Type) -> bool:
+    return isinstance(type_, bindings.bindings_of(type_).ir.FloatType)
+
+
+def _number_attribute(number: Number, type_: bindings.Type) -> bindings.Attribute:
+    ir = bindings.bindings_of(type_).ir
+    with ir.Location.unknown(type_.context):
+        return (ir.FloatAttr if _is_float(type_) else ir.IntegerAttr).get(type_, number)

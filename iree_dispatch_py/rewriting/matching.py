@@ -1,0 +1,93 @@
+"""Shows linalg as nested terms, for Python's `match`.
+
+A front end may put `exp(x - 1)` into one `linalg.generic` or into two. Both read as
+
+    Term("math.exp", [Term("arith.subf", [x, 1.0])])
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from iree_dispatch_py import bindings
+from iree_dispatch_py.bindings.affine import IndexingMap
+from iree_dispatch_py.bindings.operations import defining_op, terminator
+from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.ops.description import describe
+
+Number = int | float
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """The op that makes a tensor, or a scalar op in the body of an elementwise one."""
+
+    __match_args__ = ("name", "operands")
+
+    tensor: Value | None
+    """`None` for a value that exists only inside a body."""
+    node: Node | None
+    """The op, or the one whose body it is in. `None` for an argument."""
+    scalar: bindings.Operation | None = None
+    read: IndexingMap | None = None
+    """How the elementwise op above it indexes `tensor`."""
+
+    @property
+    def name(self) -> str:
+        op = self.scalar if self.scalar is not None else self.node
+        return "argument" if op is None else str(op.name)
+
+    @cached_property
+    def operands(self) -> Sequence["Term | Number"]:
+        """A constant whose elements are all the same is that number."""
+        if self.node is None:
+            return []
+        if self.scalar is None:
+            return [_term_or_number(use.value) for use in self.node.operands]
+        return [_operand_in_body(each, self.node) for each in self.scalar.operands]
+
+
+def term_of(tensor: Value, read: IndexingMap | None = None) -> Term:
+    node = tensor.producer
+    if node is not None and is_elementwise(node):
+        scalar = defining_op(terminator(node.op).operands[tensor.index])
+        if scalar is not None and scalar.parent == node.op:
+            return Term(tensor, node, scalar, read)
+    return Term(tensor, node, None, read)
+
+
+def is_elementwise(node: Node | None) -> bool:
+    return node is not None and node.name == "linalg.generic" and describe(node).is_parallel
+
+
+def number_in(value: bindings.Value) -> Number | None:
+    """Of a scalar constant, a splat or a fill."""
+    ir, op = bindings.bindings_of(value).ir, defining_op(value)
+    if op is None or op.name not in ("arith.constant", "linalg.fill"):
+        return None
+    if op.name == "linalg.fill":
+        is_exact = op.operands[0].type == value.type.element_type
+        return number_in(op.operands[0]) if is_exact else None
+    held = op.attributes["value"]
+    with suppress(ValueError):  # The bindings give some as a bare `Attribute`.
+        held = ir.DenseElementsAttr(held).get_splat_value()
+    return held.value if isinstance(held, ir.FloatAttr | ir.IntegerAttr) else None
+
+
+def _term_or_number(value: Value, read: IndexingMap | None = None) -> Term | Number:
+    number = number_in(value.handle)
+    return term_of(value, read) if number is None else number
+
+
+def _operand_in_body(value: bindings.Value, node: Node) -> Term | Number:
+    if (number := number_in(value)) is not None:
+        return number
+    arguments = list(node.op.regions[0].blocks[0].arguments)
+    if value in arguments:
+        index = arguments.index(value)
+        return _term_or_number(node.operand(index), describe(node).operand_map(index))
+    captured = (use.value for use in node.captures if use.value.handle == value)
+    if (outside := next(captured, None)) is not None:
+        return term_of(outside)
+    return Term(None, node, defining_op(value))

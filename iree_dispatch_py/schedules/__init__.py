@@ -1,0 +1,1 @@
+"""Schedules: how IREE's CPU back end tiles and vectorizes each kernel."""

@@ -1,0 +1,71 @@
+"""What one tuning keeps on disk for the next: outcomes and times, but no module."""
+
+import hashlib
+import inspect
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import diskcache
+
+from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.plan_settings import stamp
+from iree_dispatch_py.iree_flags import Role
+from iree_dispatch_py.paths import files_named
+from iree_dispatch_py.runtime.inputs import Input
+from iree_dispatch_py.runtime.options import RunOptions
+from iree_dispatch_py.tuning.candidates import Candidate
+
+_MOST_BYTES = 2**30
+
+
+class Database:
+    """The records in `folder` of one `workload`. Several processes can use it at once."""
+
+    def __init__(self, folder: Path, workload: str) -> None:
+        self._workload = workload
+        self._records = diskcache.Cache(folder / "results", size_limit=_MOST_BYTES)
+        self.close = self._records.close
+
+    def get(self, kind: str, *candidates: Candidate) -> Any:
+        return self._records.get(self._key(kind, *candidates))
+
+    def put(self, kind: str, value: object, *candidates: Candidate) -> None:
+        self._records[self._key(kind, *candidates)] = value
+
+    def _key(self, kind: str, *candidates: Candidate) -> str:
+        return _digest([self._workload, kind, *(each.plan.to_toml() for each in candidates)])
+
+
+def workload_of(template: Build, run: RunOptions) -> str:
+    """A digest of all that a build, its results or its time depend on, besides the candidate."""
+    settings, values = template.settings, [*run.inputs, None, *run.expected]
+    extensions = (*template.extensions.rewrites, *template.extensions.schedulers)
+    words = [*settings.in_roles(Role.SETUP, Role.CHOICE), *values, *run.flags, str(template.model)]
+    files = files_named(w for w in words if isinstance(w, str) and not settings.reads_export(w))
+    files += filter(None, (inspect.getsourcefile(type(each)) for each in extensions))
+    files += sorted(map(str, Path(__file__).parents[1].rglob("*.py")))
+    return _digest(
+        [
+            (settings, list(map(vars, extensions)), stamp(settings), platform.node()),
+            (run.function, run.flags, run.rtol, run.atol, list(map(_value_digest, values))),
+            [_file_digest(each) for each in files],
+            metadata.version("iree-base-runtime"),
+        ]
+    )
+
+
+def _value_digest(value: Input | None) -> object:
+    if value is None or isinstance(value, str):
+        return value
+    return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+
+
+def _file_digest(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
