@@ -87,6 +87,10 @@ def function(*ops, returns, type_=MATRIX, name="f"):
     """
 
 
+_UNNAMED = ("flow.return", "arith.constant", "util.optimization_barrier")
+"""These get the location of another op."""
+
+
 def layout(op):
     parts = []
     for child in _children(op.operation):
@@ -94,7 +98,7 @@ def layout(op):
         label = re.fullmatch(r'loc\("(\w+)"\)', str(child.location))
         if child.name == "flow.dispatch.region":
             parts.append(f"[{inside}]")
-        elif label and child.name not in ("flow.return", "arith.constant"):
+        elif label and child.name not in _UNNAMED:
             parts.append(f"{label[1]}{{{inside}}}" if inside else label[1])
         elif inside:
             parts.append(inside)
