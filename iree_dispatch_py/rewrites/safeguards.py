@@ -1,7 +1,9 @@
-"""Fences the IR that IREE would compute wrongly. Each safeguard leaves all other IR as it is."""
+"""Fences or restates the IR that IREE would compute wrongly. Each safeguard leaves all other IR as it is."""
 
 from iree_dispatch_py.graph.model import Graph
+from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.rewrites.constant_hazards import constant_hazards
+from iree_dispatch_py.rewrites.element_inserts import element_inserts, insert_as_slice
 from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_copy
 from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
@@ -10,6 +12,7 @@ from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
 
 def hide_constant_hazards(graph: Graph) -> bool:
     """For the time of global optimization. Returns whether there are fences to remove."""
+    graph = _without_element_inserts(graph)
     uses = dict.fromkeys(constant_hazards(graph))
     for use in uses:
         fence_read(use)
@@ -25,13 +28,22 @@ def hide_partial_reads(graph: Graph) -> bool:
 
 
 def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:
-    return bool(SharedUpdates(graph, inlined_bytes).find() or reads_of_updated_tensors(graph))
+    shared = SharedUpdates(graph, inlined_bytes).find()
+    return bool(shared or element_inserts(graph) or reads_of_updated_tensors(graph))
 
 
 def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
     """Once regions are formed, which shows the kernels and their inputs. These fences stay."""
+    graph = _without_element_inserts(graph)
     # Last first: a fence replaces the results of its updater, which a later one may update.
     for tensor, updater in reversed(SharedUpdates(graph, inlined_bytes).find()):
         force_copy(tensor, updater)
     for node in reads_of_updated_tensors(graph):
         fence_results(node)
+
+
+def _without_element_inserts(graph: Graph) -> Graph:
+    nodes = element_inserts(graph)
+    for node in nodes:
+        insert_as_slice(node)
+    return read_function(graph.function, graph.cache) if nodes else graph

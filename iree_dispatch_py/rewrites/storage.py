@@ -46,6 +46,11 @@ def _is_updated(tensor: Value) -> bool:
     )
 
 
+def is_on_the_host(node: Node) -> bool:
+    parent = node.parent
+    return parent is None or (parent.name in (*LOOPS, *_BRANCHES) and is_on_the_host(parent))
+
+
 def is_view(value: Value) -> bool:
     return (node := value.producer) is not None and node.name in _SAME_DATA and not is_fence(node)
 
