@@ -1,10 +1,11 @@
 """Finds updates in place for which IREE leaves out the copy, though the old tensor is needed.
 
-IREE decides on that copy from the operand's own uses, which fails in three ways:
+IREE decides on that copy from the operand's own uses, which fails in four ways:
 
 - It replaces the copy of a kernel without inputs by a second launch, and then merges the two.
 - In a loop, one use of a tensor from outside counts as its last.
 - The result of a branch, a loop or a barrier counts as new, though it may be an older tensor.
+- A kernel that also reads the tensor under another shape gets one buffer for both, unawares.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from iree_dispatch_py.graph.dominator_tree import is_in_a_cycle
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use, Value
 from iree_dispatch_py.graph.traversal import inputs, walk
 from iree_dispatch_py.ops import traits
+from iree_dispatch_py.ops.copying import RESHAPES
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.rewrites import global_loads, storage
 from iree_dispatch_py.rewrites.fences import is_fence
@@ -62,8 +64,10 @@ class SharedUpdates:
         if updater.name in (*storage.CALLS, *storage.LOOPS):
             return False
         computed = (o for o in origins if o.producer is None or o.producer.name not in _NO_KERNELS)
-        return any(_repeats(updater, each) for each in computed) or any(
-            map(_hides_a_shared_tensor, aliases)
+        return (
+            any(_repeats(updater, each) for each in computed)
+            or any(map(_hides_a_shared_tensor, aliases))
+            or (is_shared and _reads_it_reshaped(updater, set(aliases)))
         )
 
     def _is_kernel_without_inputs(self, value: Value) -> bool:
@@ -165,3 +169,12 @@ def _hides_a_shared_tensor(value: Value) -> bool:
         if value.producer and _is_outside(_block_of(tensor), value.producer)
         for use in readers(tensor)
     )
+
+
+def _reads_it_reshaped(updater: Node, aliases: set[Value]) -> bool:
+    """Where only slices lie between the two, the rule `overwritten-input` sees to it."""
+    for read in map(storage.same_storage, _tensors_read(updater)):
+        between = () if aliases.isdisjoint(read) else aliases.symmetric_difference(read)
+        if any(each.producer and each.producer.name in RESHAPES for each in between):
+            return True
+    return False

@@ -60,13 +60,14 @@ def _valid_indices(b: Builder, type_: Tensor, rows: int) -> Value:
     return b.use(generic(b, len(loops), [], [(empty(b, type_), loops)], terms=[row], exact=True)[0])
 
 
-def scatter(b: Builder) -> None:
+def scatter(b: Builder, *, into_source: bool = False) -> None:
     x = b.source((1, 2, 2, 3), REALS)
     rows = b.dim()
     if b.runnable and b.chance(0.5):
         rows = Dim(b.random.choice([rows.size // 2 or 1, rows.size * 2]), rows.dynamic)
     other = Tensor((rows, *x.shape[1:]), x.element)
-    updates, original = (x, init(b, other, read=True)) if b.chance(0.7) else (b.like(other), x)
+    is_update = not into_source and b.chance(0.7)
+    updates, original = (x, init(b, other, read=True)) if is_update else (b.like(other), x)
     inputs = typed([updates, _indices(b, updates.shape[0], original.shape[0])])
     collides = b.runnable and updates.shape[0].size > original.shape[0].size
     unique = "false" if collides else b.random.choice(["true", "false"])

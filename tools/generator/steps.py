@@ -10,6 +10,7 @@ from generator import (
     generics,
     linalg_ext,
     named,
+    pitfalls,
     tensors,
     tiling,
 )
@@ -174,6 +175,11 @@ _ALIASING_STEPS: dict[Feature, dict[Step, float]] = {
     },
     Feature.ONLY_UPSTREAM: {effects.loading_body: 0.5, effects.store: 0.5},
     Feature.IREE: {
+        pitfalls.updated_iota: 9,
+        pitfalls.partly_read: 6,
+        pitfalls.overwritten_input: 4,
+        pitfalls.updated_in_a_loop: 2,
+        pitfalls.updated_after_a_branch: 2,
         aliasing.load_global: 1.5,
         aliasing.store_global: 1,
         linalg_ext.scatter: 4,

@@ -3,6 +3,7 @@
 from random import Random
 
 from iree_dispatch_py import Classic, Decision, Group, Iree314, Node, Use, accept, refuse
+from iree_dispatch_py.bindings.operations import symbol_name
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
 
@@ -52,7 +53,7 @@ class _Random(Policy):
 
 def _overruled(question: str, node: Node, *, yes: float, no: float) -> Decision | None:
     """The chances are upper limits: each function has its own for each question."""
-    function = f"{node.graph.function.attributes['sym_name']} {question}"
+    function = f'"{symbol_name(node.graph.function)}" {question}'
     temper = Random(function)
     yes, no = yes * temper.choice([0, 0.5, 1]), no * temper.choice([0, 0.5, 1])
     draw = Random(f"{function} {node.serial}").random()
@@ -81,7 +82,7 @@ class ClassicRandomChoices(_Random, Classic): ...
 
 
 class Apart(Iree314):
-    """Fuses nothing, and copies only what holds no data. It gives the third opinion."""
+    """Fuses nothing, and copies only what holds no data."""
 
     def decide_consumer(self, use: Use, group: Group) -> Decision:
         return _NO
@@ -106,6 +107,13 @@ EAGER: dict[str, type[Policy]] = {
 }
 MIXTURE = (*EAGER, "random", "random", "classic-random")
 """The policies that programs take in turn, unless others are asked for."""
+DEFAULT = "default"
+ROUTES = (
+    *[DEFAULT] * 4,
+    *("form:iree-3.14", "form+clone:iree-3.14", "form:classic", "form+clone:classic"),
+    *("everything", "random", "classic-random"),
+)
+"""The same with IREE. The passes before a colon run alone, and then plain `iree-compile` does."""
 
 
 def policy_named(name: str) -> Policy:

@@ -12,10 +12,12 @@ from generator.inputs import inputs
 from iree_dispatch_py import DispatchPipeline, OutlineDispatchRegions
 from iree_dispatch_py.bindings import Module
 from iree_dispatch_py.fusion.policies.policy import Policy
+from numerics.policies import policy_named
 from numerics.verdicts import Finding, Results, Verdict, difference
 
 
-def judge(programs: Sequence[Program], policy: Policy) -> list[Finding]:
+def judge(programs: Sequence[Program], route: str) -> list[Finding]:
+    policy = policy_named(route)
     references = isolated(lambda program: _observe(parse(program.text), program), programs)
     findings = isolated(partial(_compare, policy), list(zip(programs, references, strict=True)))
     pairs = zip(programs, findings, strict=True)

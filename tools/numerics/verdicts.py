@@ -12,14 +12,16 @@ _TOLERANCE = 1e-4
 
 class Verdict(StrEnum):
     RIGHT = "built, and right"
-    AS_STOCK = "not built: the dispatches are IREE's own"
     UNBUILT = "the back end cannot build it"
-    NO_REFERENCE = "built, but the reference cannot be built or run"
-    REFERENCE_WRONG = "built, and right where the reference is wrong"
+    NO_REFERENCE = "the reference cannot evaluate it"
     STOCK_FAILS = "not built: stock IREE cannot build it"
     UNREPAIRED = "NOT REPAIRED"
     WRONG = "WRONG"
     CRASHED = "CRASHED"
+
+    @property
+    def is_compared(self) -> bool:
+        return self in (Verdict.RIGHT, Verdict.WRONG, Verdict.CRASHED)
 
     @property
     def fails(self) -> bool:
