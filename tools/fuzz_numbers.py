@@ -24,7 +24,7 @@ from numerics.verdicts import Finding, Verdict
 Judge = Callable[[Sequence[Program], str], list[Finding]]
 Generator = Callable[[int, Flavour, str], Program]
 
-_BATCH = 20
+_BATCH = 40
 
 
 def parse_arguments() -> argparse.Namespace:

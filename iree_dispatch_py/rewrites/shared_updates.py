@@ -5,12 +5,13 @@ IREE decides on that copy from the operand's own uses, which fails in four ways:
 - It replaces the copy of a kernel without inputs by a second launch, and then merges the two.
 - In a loop, one use of a tensor from outside counts as its last.
 - The result of a branch, a loop or a barrier counts as new, though it may be an older tensor.
-- A kernel that also reads the tensor under another shape gets one buffer for both, unawares.
+- An op that also reads a view of the tensor gets one buffer for both, unawares.
 """
 
 from collections.abc import Iterator
 from functools import cached_property
 
+from iree_dispatch_py.fusion.legality.hazards import VIEWS
 from iree_dispatch_py.graph.dominance import is_within
 from iree_dispatch_py.graph.dominator_tree import is_in_a_cycle
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use, Value
@@ -67,7 +68,7 @@ class SharedUpdates:
         return (
             any(_repeats(updater, each) for each in computed)
             or any(map(_hides_a_shared_tensor, aliases))
-            or (is_shared and _reads_it_reshaped(updater, set(aliases)))
+            or (is_shared and _reads_a_view_too(updater, set(aliases)))
         )
 
     def _is_kernel_without_inputs(self, value: Value) -> bool:
@@ -171,10 +172,11 @@ def _hides_a_shared_tensor(value: Value) -> bool:
     )
 
 
-def _reads_it_reshaped(updater: Node, aliases: set[Value]) -> bool:
-    """Where only slices lie between the two, the rule `overwritten-input` sees to it."""
+def _reads_a_view_too(updater: Node, aliases: set[Value]) -> bool:
     for read in map(storage.same_storage, _tensors_read(updater)):
         between = () if aliases.isdisjoint(read) else aliases.symmetric_difference(read)
-        if any(each.producer and each.producer.name in RESHAPES for each in between):
+        # A region gets no copy of a plain slice: see the rule `overwritten-input`.
+        views = RESHAPES if updater.name == REGION else VIEWS
+        if any(each.producer and each.producer.name in views for each in between):
             return True
     return False

@@ -182,6 +182,13 @@ def test_the_passes_refuse_a_fusion_that_iree_makes_and_gets_wrong(policy):
     assert str(module).count(REGION) == 2
 
 
+def test_a_partial_read_is_seen_through_the_ops_between():
+    module = parse(source("strided_behind_a_transpose").replace("%square, %l", "%doubled, %l"))
+    form_dispatch_regions(module, policy=Everything())
+    doubling, *_, reader = (op for op in walk(module) if op.name == "linalg.generic")
+    assert doubling.parent != reader.parent
+
+
 def test_a_root_is_not_blamed_for_having_made_room_for_another_region():
     """The shared transpose joins the second matmul, which pushes the first below its own user."""
     module = parse("""

@@ -81,6 +81,19 @@ def overwritten_input(x, b):
     return [2 * x + b @ (2 * x)[1::2]]
 
 
+def reshaped_init(x, b):
+    return overwritten_input(x, b)
+
+
+def shifted_rows(x):
+    return [with_part(2 * x, 3, 2 * x[1:5])]
+
+
+def one_element(x):
+    x[2, 3] = 1
+    return [x]
+
+
 def constant_updates():
     return [sum(with_part(np.arange(8), start, [100, 200]) for start in (2, 5))]
 
@@ -102,6 +115,9 @@ SHAPES = {
     returned_and_strided: [SQUARE],
     strided_behind_a_transpose: [SQUARE, SQUARE],
     overwritten_input: [(64, 64), (64, 32)],
+    reshaped_init: [(64, 64), (64, 32)],
+    shifted_rows: [SQUARE],
+    one_element: [SQUARE],
     constant_updates: [],
     constant_strided: [],
 }

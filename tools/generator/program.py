@@ -14,6 +14,8 @@ MIN_STEPS = 3
 MAX_STEPS = 10
 _ALIASING_STEPS = 2, 4
 _MAX_RESULTS = 25
+_MAX_RESULTS_FOR_IREES_BACK_END = 3
+"""Each kernel takes time to build, and one that cannot be built wastes the whole program."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,9 @@ def generate(seed: int, flavour: Flavour, name: str = "main") -> Program:
 def assemble(flavour: Flavour, seed: int, steps: Sequence[int], name: str = "main") -> Program:
     """Each step has a seed of its own, so that dropping one leaves the others much the same."""
     b = Builder(flavour, Random(f"function {seed}"), name)
+    is_built = flavour.has(Feature.ALIASING | Feature.IREE)
     for step in steps:
-        if len(b.results) < _MAX_RESULTS:
+        if len(b.results) < (_MAX_RESULTS_FOR_IREES_BACK_END if is_built else _MAX_RESULTS):
             b.random = Random(f"{seed} {step}")
             top_level_step(b)
     _return_and_wrap(b)

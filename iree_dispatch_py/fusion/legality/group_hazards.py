@@ -44,6 +44,8 @@ def forbid_group(members: Collection[Node], copies: Collection[Node] = ()) -> li
         conflicts += _repeated_reductions(members, edges)
         # The other users of a copy keep the original, so a kernel never returns one.
         conflicts += _returned_inits(members, [u for u in edges if u.producer not in copies])
+    if len(edges) > 1:
+        conflicts += _partial_reads(edges, copies)
     # Loops can only cross where the ways from one op part, and meet again.
     if len(edges) > 1 and len({use.producer for use in edges}) < len(edges):
         conflicts += _crossed_loops(members, list(_downstream(edges, _leads_tiling)))
@@ -137,6 +139,20 @@ def _repeated_reductions(members: Collection[Node], edges: list[Use]) -> Iterato
                 reason = "{:at} has other users, and would add to its result for each tile of {:at}"
                 refusal = refuse("repeated-reduction", reason, reduction, use.consumer)
                 yield Conflict(reduction, use.consumer, refusal)
+
+
+def _partial_reads(edges: list[Use], copies: Collection[Node]) -> Iterator[Conflict]:
+    """What `hazards.py` refuses for neighbours also goes wrong with other ops between them."""
+
+    def is_shared(node: Node) -> bool:
+        made = describe(node)
+        return made.tilable and made.fusable and node not in copies and len(data_uses(node)) > 1
+
+    for use, shared in _downstream(edges, is_shared).items():
+        if (read := consumer_map(use)) and not read.is_projected_permutation:
+            reason = "{:at} has other uses, and would only be computed where {:at} reads it: {}"
+            refusal = refuse("partial-read", reason, shared, use.consumer, read)
+            yield Conflict(shared, use.consumer, refusal)
 
 
 def _cut_dimensions(edges: list[Use]) -> Iterator[Conflict]:
