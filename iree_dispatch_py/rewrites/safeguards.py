@@ -1,4 +1,4 @@
-"""Fences or restates the IR that IREE would compute wrongly. Each safeguard leaves all other IR as it is."""
+"""Fences or restates the IR that IREE would compute wrongly, and leaves all other IR as it is."""
 
 from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.reader import read_function

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from fuzz_numbers import findings, installed_judge
-from generator import generate, layouts, pairs
-from numerics.policies import MIXTURE
+from fuzzing.unguarded import unguarded
+from generator import generate, layouts, pairs, pitfalls, steps
+from numerics.policies import DEFAULT, MIXTURE
 from numerics.verdicts import Verdict, difference
 
 from iree_dispatch_py.fusion.legality import rules
@@ -27,7 +28,8 @@ def test_sample_on_the_execution_engine():
 
 @pytest.mark.iree("3.14")
 def test_sample_on_llvm_cpu():
-    assert_none_fails(verdicts(range(30), ["everything", "random", "classic-random"]), right=5)
+    routes = [DEFAULT, "form:iree-3.14", "form+clone:classic", "everything", "classic-random"]
+    assert_none_fails(verdicts(range(25), routes), right=15)
 
 
 @pytest.mark.upstream
@@ -46,13 +48,28 @@ def test_a_sort_before_each_reduction_on_llvm_cpu():
     readers = "softmax0", "left_matmul", "right_matmul", "total"
     seeds = [pairs.PAIRS.index(("sort0", reader, False)) for reader in readers]
     judged = verdicts(seeds, ["everything"], pairs.generate)
-    assert set(judged.values()) <= {Verdict.RIGHT, Verdict.AS_STOCK}
+    assert set(judged.values()) == {Verdict.RIGHT}
 
 
 @pytest.mark.upstream
 def test_the_oracle_finds_what_a_missing_rule_lets_through(monkeypatch):
     monkeypatch.setattr(rules, "forbid_membership", lambda node: None)
     assert verdicts([3]) == {"seed3": Verdict.WRONG}
+
+
+@pytest.mark.iree("3.14")
+@pytest.mark.parametrize(
+    ("step", "route"),
+    [
+        (pitfalls.updated_iota, DEFAULT),
+        (pitfalls.partly_read, DEFAULT),
+        (pitfalls.overwritten_input, "form:iree-3.14"),
+    ],
+)
+def test_the_oracle_finds_what_a_missing_safeguard_lets_through(monkeypatch, step, route):
+    monkeypatch.setattr(steps, "_weights", lambda flavour: {step: 1})
+    with unguarded():
+        assert Verdict.WRONG in verdicts(range(4), [route]).values()
 
 
 @pytest.mark.parametrize(
