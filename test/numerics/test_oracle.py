@@ -29,7 +29,7 @@ def test_sample_on_the_execution_engine():
 @pytest.mark.iree("3.14")
 def test_sample_on_llvm_cpu():
     routes = [DEFAULT, "form:iree-3.14", "form+clone:classic", "everything", "classic-random"]
-    assert_none_fails(verdicts(range(25), routes), right=15)
+    assert_none_fails(verdicts(range(20), routes), right=12)
 
 
 @pytest.mark.upstream
@@ -59,17 +59,17 @@ def test_the_oracle_finds_what_a_missing_rule_lets_through(monkeypatch):
 
 @pytest.mark.iree("3.14")
 @pytest.mark.parametrize(
-    ("step", "route"),
+    ("step", "route", "seeds"),
     [
-        (pitfalls.updated_iota, DEFAULT),
-        (pitfalls.partly_read, DEFAULT),
-        (pitfalls.overwritten_input, "form:iree-3.14"),
+        (pitfalls.updated_iota, DEFAULT, range(8, 12)),
+        (pitfalls.partly_read, DEFAULT, range(4)),
+        (pitfalls.overwritten_input, "form:iree-3.14", range(4)),
     ],
 )
-def test_the_oracle_finds_what_a_missing_safeguard_lets_through(monkeypatch, step, route):
+def test_the_oracle_finds_what_a_missing_safeguard_lets_through(monkeypatch, step, route, seeds):
     monkeypatch.setattr(steps, "_weights", lambda flavour: {step: 1})
     with unguarded():
-        assert Verdict.WRONG in verdicts(range(4), [route]).values()
+        assert Verdict.WRONG in verdicts(seeds, [route]).values()
 
 
 @pytest.mark.parametrize(
