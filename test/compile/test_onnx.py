@@ -83,3 +83,84 @@ def test_without_the_onnx_package(layer, cpu, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(CompileError, match=r"No module named 'onnx'; pip install"):
         compile_model(layer, cpu)
+
+
+def test_an_old_onnx_package(layer, cpu, tmp_path, monkeypatch):
+    (tmp_path / "onnx.py").write_text("__version__ = '1.23.1'")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(CompileError, match=r"onnx 1\.23\.1 .* 1\.24 or later"):
+        compile_model(layer, cpu)
+
+
+def imported(path, *sizes):
+    flags = [f"--onnx-dim={size}" for size in sizes]
+    return compile_model(path, [*flags, "--compile-to=input"]).decode()
+
+
+def edit(path, change):
+    import onnx
+
+    model = onnx.load(path, load_external_data=False)
+    change(model.graph)
+    path.write_bytes(model.SerializeToString())
+
+
+def test_links_as_in_the_cache_of_hugging_face(layer, tmp_path):
+    expected = imported(layer)
+    snapshot = tmp_path / "snapshots" / "revision"
+    snapshot.mkdir(parents=True)
+    (tmp_path / "blobs").mkdir()
+    for blob, file in enumerate([layer, layer.with_suffix(".data")]):
+        file.rename(tmp_path / "blobs" / str(blob))
+        (snapshot / file.name).symlink_to(f"../../blobs/{blob}")
+    assert imported(snapshot / layer.name) == expected
+
+
+@pytest.mark.parametrize("location", ["{0}/layer.data", "../{0.name}/layer.data"])
+def test_external_data_must_be_named_within_the_folder(layer, location):
+    def move(graph):
+        graph.initializer[0].external_data[0].value = location.format(layer.parent)
+
+    edit(layer, move)
+    with pytest.raises(CompileError, match="the data of 'w' must be in the model's folder"):
+        imported(layer)
+
+
+def test_external_data_that_is_cut_short(layer):
+    layer.with_suffix(".data").write_bytes(bytes(100))
+    with pytest.raises(CompileError, match=r"lies beyond the end of '.*layer\.data'"):
+        imported(layer)
+
+
+@pytest.fixture
+def relu(tmp_path):
+    """Saves a model whose result is in `value_info` too."""
+    import onnx
+    from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
+
+    def save(rows, result_rows):
+        x = make_tensor_value_info("x:0", onnx.TensorProto.FLOAT, [rows, 4])
+        y = make_tensor_value_info("y", onnx.TensorProto.FLOAT, [result_rows, 4])
+        graph = make_graph([make_node("Relu", ["x:0"], ["y"])], "relu", [x], [y], value_info=[y])
+        onnx.save(make_model(graph, opset_imports=[make_opsetid("", 17)]), tmp_path / "relu.onnx")
+        return tmp_path / "relu.onnx"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("rows", "result_rows", "size"),
+    [("n", "m", "n=3"), ("n", None, "x:0:0=3"), (None, None, "x:0:0=3"), (-1, -1, "x:0:0=3")],
+)
+def test_a_fixed_size_reaches_the_result(relu, rows, result_rows, size):
+    text = imported(relu(rows, result_rows), size)
+    assert "tensor<3x4xf32>" in text and "tensor<?" not in text
+
+
+def test_a_size_of_minus_one_is_dynamic(relu):
+    assert "tensor<?x4xf32>" in imported(relu(-1, -1))
+
+
+def test_an_unnamed_size_is_listed_by_its_place(relu):
+    with pytest.raises(CompileError, match=r"dynamic sizes: x:0:0$"):
+        imported(relu(None, None), "x:0:1=3")

@@ -1,0 +1,172 @@
+"""Restatements of ops that IREE gets wrong for some values: NaN, the largest, or the smallest."""
+
+import numpy as np
+
+from iree_dispatch_py.frontends.onnx_restating import Node, Value
+
+
+def may_hold_nan(value: Value) -> bool:
+    return value.is_float and (value.constant is None or bool(np.isnan(value.constant).any()))
+
+
+def extremum(node: Node) -> str:
+    """IREE's own op keeps a NaN of its last operand, so constants go first."""
+    safe = [each for each in node.inputs if not may_hold_nan(each)]
+    result, *others = (each.name for each in node.inputs if may_hold_nan(each))
+    if safe:
+        result = node.emit(node.op, *safe, result)
+    for other in others:
+        result = _unless_nan(node, result, node.emit(node.op, result, other))
+    return result
+
+
+def clip(node: Node) -> str:
+    """A comparison and a selection for each bound, as in IREE's own."""
+    result = node.input(0).name
+    for bound, beyond in ((node.input(1), "Less"), (node.input(2), "Greater")):
+        if bound:
+            result = node.emit("Where", node.emit(beyond, result, bound), bound, result)
+    return result
+
+
+def sign(node: Node) -> str:
+    return _unless_nan(node, node.input(0).name, node.emit("Sign", node.input(0)))
+
+
+def asinh(node: Node) -> str:
+    x = node.input(0)
+    magnitude = node.emit("Asinh", node.emit("Abs", x))
+    is_negative = node.emit("Less", x, np.zeros((), x.dtype))
+    return node.emit("Where", is_negative, node.emit("Neg", magnitude), magnitude)
+
+
+def arg_extremum(node: Node) -> str:
+    """ONNX Runtime and NumPy agree that nothing beats a NaN that comes first."""
+    x, axis = node.input(0), [node.get("axis", 0)]
+    first = node.emit("Slice", x, [0], [1], axis)
+    if not node.get("keepdims", 1):
+        first = node.emit("Squeeze", first, axis)
+    index = node.emit(node.op, x, **node.attributes)
+    return node.emit("Where", node.emit("IsNaN", first), 0, index)
+
+
+def bit_shift(node: Node) -> str:
+    x, amount = node.inputs
+    zero, one, bits = (np.array(each, x.dtype) for each in (0, 1, 8 * x.dtype.itemsize))
+    fits = node.emit(
+        "And", node.emit("GreaterOrEqual", amount, zero), node.emit("Less", amount, bits)
+    )
+    safe = node.emit("Where", fits, amount, zero)
+    if node.get("direction") == "LEFT":
+        return node.emit("Where", fits, node.emit(node.op, x, safe, direction="LEFT"), zero)
+    if x.dtype.kind == "i":
+        return node.emit(
+            node.op, x, node.emit("Where", fits, amount, bits - one), direction="RIGHT"
+        )
+    # IREE would take the top bit for a sign, so that one moves by itself.
+    top = one << (bits - one)
+    has_top = node.cast(node.emit("GreaterOrEqual", x, top), x.dtype)
+    rest = node.emit("Sub", x, node.emit("Mul", has_top, top))
+    moved_rest = node.emit(node.op, rest, safe, direction="RIGHT")
+    moved_top = node.emit(node.op, has_top, node.emit("Sub", bits - one, safe), direction="LEFT")
+    return node.emit("Where", fits, node.emit("Add", moved_rest, moved_top), zero)
+
+
+def widened(node: Node) -> list[str]:
+    """In a signed type that holds every value of the first operand's."""
+    x = node.input(0)
+    # MaxPool takes no wider integer.
+    wide = np.float32 if x.is_float or node.op == "MaxPool" else np.int64
+    operands = [node.cast(each, wide) if each.dtype == x.dtype else each for each in node.inputs]
+    values, *others = node.emit_many(node.op, len(node.outputs), *operands, **node.attributes)
+    return [node.cast(values, x.dtype), *others]
+
+
+def has_plain_exponent(node: Node) -> bool:
+    """IREE multiplies out the squares and cubes of floats, and roots need no sign."""
+    y = node.input(1).constant
+    if y is None or not node.input(0).is_float:
+        return False
+    return (y.size == 1 and y.item() in (2, 3)) or bool(np.all(y % 1))
+
+
+def power(node: Node) -> str:
+    """IREE goes by way of the logarithm, which a base that is not positive lacks."""
+    x, y = node.inputs
+    zero, one = np.zeros((), x.dtype), np.ones((), x.dtype)
+    is_negative = node.emit("Less", x, zero)
+    if y.is_float:
+        is_whole = node.emit("Equal", node.emit("Floor", y), y)
+        is_negative = node.emit("And", is_negative, is_whole)
+        half = node.emit("Mul", y, np.array(0.5, y.dtype))
+        is_odd = node.emit("Less", node.emit("Floor", half), half)
+    else:
+        is_odd = node.cast(node.emit("Mod", node.cast(y, np.int64), 2), np.bool_)
+    result = node.emit("Pow", node.emit("Where", is_negative, node.emit("Neg", x), x), y)
+    flips = node.emit("And", is_negative, is_odd)
+    result = node.emit("Where", flips, node.emit("Neg", result), result)
+    is_one = node.emit(
+        "Or", node.emit("Equal", y, np.zeros((), y.dtype)), node.emit("Equal", x, one)
+    )
+    return node.emit("Where", is_one, one, result)
+
+
+def lp_normalization(node: Node) -> str:
+    x = node.input(0)
+    is_zero = node.emit("Equal", x, np.zeros((), x.dtype))
+    return node.emit("Where", is_zero, x, node.emit(node.op, x, **node.attributes))
+
+
+def hamming_window(node: Node) -> str:
+    alpha, beta = np.float32(node.get("alpha", 0.54)), np.float32(node.get("beta", 0.46))
+    hann = node.emit("HannWindow", node.input(0), periodic=node.get("periodic"))
+    window = node.emit("Add", node.emit("Mul", hann, 2 * beta), alpha - beta)
+    return node.cast(window, node.output(0).dtype)
+
+
+def dynamic_quantize(node: Node) -> list[str]:
+    y, scale, zero_point = node.emit_many(node.op, 3, node.input(0))
+    is_empty = node.emit("Equal", scale, np.float32(0))
+    return [y, node.emit("Where", is_empty, np.float32(1), scale), zero_point]
+
+
+def log_softmax(node: Node) -> str:
+    """The sum leaves out the 1 of the largest element, beside which the others would vanish."""
+    x, axis = node.input(0), [node.get("axis", -1)]
+    wide = np.float64 if x.dtype == np.float64 else np.float32
+    values = node.cast(x, wide)
+    if node.opset < 18:
+        largest = node.emit("ReduceMax", values, axes=axis)
+    else:
+        largest = node.emit("ReduceMax", values, axis)
+    shifted = node.emit("Sub", values, largest)
+    ones = node.cast(node.emit("Equal", shifted, wide(0)), wide)
+    lesser = node.emit("ReduceSum", node.emit("Sub", node.emit("Exp", shifted), ones), axis)
+    ties = node.emit("Sub", node.emit("ReduceSum", ones, axis), wide(1))
+    log_1p = node.emit("Softplus", node.emit("Log", node.emit("Add", lesser, ties)))
+    return node.cast(node.emit("Sub", shifted, log_1p), x.dtype)
+
+
+def cross_entropy(node: Node) -> list[str]:
+    logs = node.emit("LogSoftmax", node.input(0), axis=1)
+    return [node.emit("NegativeLogLikelihoodLoss", logs, *node.inputs[1:], **node.attributes), logs]
+
+
+def weighted_mean_loss(node: Node) -> str:
+    """The sum of the weights is the loss of scores that are all -1."""
+    x, *others = node.inputs
+    summed = node.attributes | {"reduction": "sum"}
+    unit = node.emit("Expand", np.array(-1, x.dtype), node.emit("Shape", x))
+    return node.emit("Div", *(node.emit(node.op, each, *others, **summed) for each in (x, unit)))
+
+
+def quantized_matmul(node: Node) -> str:
+    a, a_scale, a_zero, b, b_scale, b_zero, scale, zero = node.inputs
+    product = node.cast(node.emit("MatMulInteger", a, b, a_zero, b_zero), np.float32)
+    step = node.emit("Mul", node.cast(a_scale, np.float32), node.cast(b_scale, np.float32))
+    exact = node.emit("Mul", product, step)
+    return node.emit("QuantizeLinear", exact, node.cast(scale, np.float32), zero)
+
+
+def _unless_nan(node: Node, x: str, result: str) -> str:
+    return node.emit("Where", node.emit("IsNaN", x), x, result)
