@@ -23,8 +23,11 @@ def extremum(node: Node) -> str:
 def clip(node: Node) -> str:
     """A comparison and a selection for each bound, as in IREE's own."""
     result = node.input(0).name
-    for bound, beyond in ((node.input(1), "Less"), (node.input(2), "Greater")):
-        if bound:
+    for index, attribute, beyond in ((1, "min", "Less"), (2, "max", "Greater")):
+        bound: object = node.input(index) or None
+        if attribute in node.attributes:  # An old opset that ONNX could not convert.
+            bound = np.array(node.get(attribute), node.input(0).dtype)
+        if bound is not None:
             result = node.emit("Where", node.emit(beyond, result, bound), bound, result)
     return result
 
@@ -82,9 +85,11 @@ def widened(node: Node) -> list[str]:
     return [node.cast(values, x.dtype), *others]
 
 
-def has_plain_exponent(node: Node) -> bool:
+def is_plain_power(node: Node) -> bool:
     """IREE multiplies out the squares and cubes of floats, and roots need no sign."""
-    y = node.input(1).constant
+    x, y = (each.constant for each in node.inputs)
+    if x is not None and np.all(x > 0):
+        return True
     if y is None or not node.input(0).is_float:
         return False
     return (y.size == 1 and y.item() in (2, 3)) or bool(np.all(y % 1))

@@ -51,7 +51,7 @@ FAULTS = (
     Fault("Div Mod MaxPool", _of_unsigned, arithmetic.widened),
     Fault("Abs", _of_unsigned, lambda node: node.input(0).name),
     Fault("LRN", lambda node: node.input(0).dtype == "float16", arithmetic.widened),
-    Fault("Pow", lambda node: not arithmetic.has_plain_exponent(node), arithmetic.power),
+    Fault("Pow", lambda node: not arithmetic.is_plain_power(node), arithmetic.power),
     Fault("AveragePool", pools.is_irregular, pools.average_pool),
     Fault("LpPool", pools.is_irregular, pools.lp_pool),
     Fault("MaxPool", lambda node: node.output(1) or pools.is_irregular(node), pools.max_pool),
@@ -62,7 +62,7 @@ FAULTS = (
     ),
     Fault(
         "Clip",
-        lambda node: node.input(0).dtype.kind != "i" and any(node.inputs[1:]),
+        lambda node: node.input(0).dtype.kind != "i",
         arithmetic.clip,
     ),
     Fault("Sign", _of_floats, arithmetic.sign),
