@@ -12,6 +12,7 @@ import os
 import random
 import re
 import resource
+import signal
 import sys
 import tempfile
 import warnings
@@ -193,13 +194,25 @@ def _merged(modules: Sequence[bytes]) -> bytes:
     return bytecode.getvalue()
 
 
+def _built(module: bytes) -> bytes:
+    def give_up(*_: object) -> None:
+        raise DispatchError("the build hangs")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(3 * _SECONDS)
+    try:
+        return compile_model(module, FLAGS, diagnostics=lambda text: None)
+    finally:
+        signal.alarm(0)
+
+
 def _build_and_run(cases: Sequence[Case], modules: dict[str, bytes]) -> Iterator[Outcome]:
     if not cases:
         return
     merged = _forked(_merged, [modules[case.name] for case in cases])
     assert isinstance(merged, bytes), merged
     try:
-        built = compile_model(merged, FLAGS, diagnostics=lambda text: None)
+        built = _built(merged)
     except DispatchError as error:
         complaints = re.findall(
             r".*(?:error:|failed on).*", f"{error}\n{getattr(error, 'log', '')}"

@@ -173,5 +173,16 @@ def quantized_matmul(node: Node) -> str:
     return node.emit("QuantizeLinear", exact, node.cast(scale, np.float32), zero)
 
 
+def grid_sample(node: Node) -> str:
+    """IREE reads out of bounds, so points outside move to a frame of zeros around the input."""
+    x, grid = node.inputs
+    one, spatial = np.ones((), grid.dtype), range(2, len(x.shape))
+    sizes = node.cast(node.emit("Gather", node.emit("Shape", x), spatial[::-1]), grid.dtype)
+    extent = node.emit("Sub", sizes, one) if node.get("align_corners") else sizes
+    shrunk = node.emit("Mul", grid, node.emit("Div", extent, node.emit("Add", sizes, one)))
+    framed = node.emit("Pad", x, [0, 0, *(1 for _ in spatial)] * 2)
+    return node.emit(node.op, framed, node.emit("Clip", shrunk, -one, one), align_corners=1)
+
+
 def _unless_nan(node: Node, x: str, result: str) -> str:
     return node.emit("Where", node.emit("IsNaN", x), x, result)

@@ -95,6 +95,13 @@ FAULTS = (
         lambda node: node.get("mode") == "nearest",
         "in mode nearest, IREE does not round halves to even",
     ),
+    Fault(
+        "GridSample",
+        lambda node: (
+            "linear" in node.get("mode", "linear") and node.get("padding_mode", "zeros") == "zeros"
+        ),
+        arithmetic.grid_sample,
+    ),
     Fault("GRU LSTM RNN", _may_end_early, "IREE ignores sequence_lens"),
     Fault("LSTM", lambda node: node.input(7), "IREE ignores the peepholes"),
     Fault("RNN", lambda node: node.get("clip"), "IREE ignores clip"),

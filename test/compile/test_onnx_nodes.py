@@ -153,6 +153,8 @@ RESTATED = {
     "quantized_batch_matmul": one_node(
         "QLinearMatMul", u8(2, 2, 4), STEP, MIDDLE, u8(2, 4, 3), STEP, MIDDLE, STEP, MIDDLE
     ),
+    "grid_far_outside": one_node("GridSample", IMAGES, Constant(2 * normal(2, 5, 5, 2))),
+    "grid_aligned": one_node("GridSample", IMAGES, normal(2, 5, 5, 2), align_corners=1),
     "hamming_window": one_node("HammingWindow", Constant(8), opset=29),
 }
 
