@@ -27,7 +27,7 @@ def files_named(words: Iterable[str]) -> list[str]:
 def refuse_overwriting(outputs: Iterable[Output], inputs: Iterable[str] = ()) -> None:
     """Raises if an output is one of the files that `inputs` name, or is another output."""
     written = [(flag, path) for flag, path in outputs if path and not is_stream(os.fspath(path))]
-    for file in files_named(inputs) if written else ():
+    for file in files_named(inputs) if any(os.path.exists(path) for _, path in written) else ():
         for flag, path in written:
             if _is_same(path, file):
                 raise OptionError(f"{flag} would overwrite the input '{file}'")

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from iree_dispatch_py.cli.common import policy_flag, reporting, running
 from iree_dispatch_py.cli.common.llvm_spelling import flags_of, respell
@@ -73,7 +74,7 @@ def add_build_arguments(parser: ArgumentParser) -> None:
 
 def check_paths(model: str, flags: Flags, run: RunOptions, args: argparse.Namespace) -> Settings:
     settings = Settings.parse(flags.without("o"))
-    read = [*files_read(model, settings, run), *args.files_read, *args.rewrite, *args.schedule]
+    read = chain(files_read(model, settings, run), args.files_read, args.rewrite, args.schedule)
     require_own_files(args, [("-o", flags.values.get("o")), *settings.outputs], read)
     return settings
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
@@ -27,7 +27,7 @@ from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import CompileError, OptionError, printable
-from iree_dispatch_py.frontends.onnx_import import is_onnx
+from iree_dispatch_py.frontends.onnx_import import external_files, is_onnx
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
@@ -36,8 +36,9 @@ from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
 from iree_dispatch_py.paths import Output, refuse_overwriting
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.times import with_measured_times, with_recorded_times
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.runtime import attribution, execution
+from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.profiles import read_profile
 from iree_dispatch_py.schedules.scheduler import Scheduler
@@ -139,9 +140,9 @@ def compile_model(
         if call and report and profile is True:
             progress("profiling")
             times = execution.profile(module, reading_export(call, build.settings))
-            report = attribution.with_measured_times(report, times, diagnostics)
+            report = with_measured_times(report, times, diagnostics)
         elif report and recorded:
-            report = attribution.with_recorded_times(report, recorded, diagnostics)
+            report = with_recorded_times(report, recorded, diagnostics)
         hand_over_export(build.settings, settings)
     if full_report and report:
         full_report(report)
@@ -158,11 +159,13 @@ def check_files(model: Model, settings: Settings, run: RunOptions, *outputs: Out
     refuse_overwriting([*outputs, *settings.outputs], files_read(model, settings, run))
 
 
-def files_read(model: Model, settings: Settings, run: RunOptions) -> list[str]:
+def files_read(model: Model, settings: Settings, run: RunOptions) -> Iterator[str]:
     """The words that may name a build's inputs."""
     given = (model, *settings.in_roles(Role.SETUP, Role.CHOICE), *run.inputs, *run.expected)
-    words = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
-    return [*words, *(each for each in run.flags if not settings.reads_export(each))]
+    yield from (os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
+    yield from (each for each in run.flags if not settings.reads_export(each))
+    if is_onnx(model):
+        yield from external_files(os.fsdecode(model))
 
 
 def hand_over_export(draft: Settings, wanted: Settings) -> None:

@@ -31,7 +31,7 @@ class Extensions:
         )
         names = [getattr(each, "name", "") for each in loaded.rewrites]
         if len({name for name in names if re.fullmatch(r"[\w-]+", name, re.ASCII)}) < len(names):
-            raise OptionError(f"each rewrite needs a `name` of its own, like a-b: {names}")
+            raise OptionError(f"each rewrite needs its own `name`, like a-b: {names}")
         return loaded
 
     def rewrites_for(self, plan: Plan) -> list[tuple[Rewrite, Mapping[str, str]]]:

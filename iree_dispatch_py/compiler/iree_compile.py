@@ -17,9 +17,8 @@ from typing import IO
 from iree_dispatch_py.bindings.package import iree_tool
 from iree_dispatch_py.command_line import Flags
 from iree_dispatch_py.errors import BindingsError, CompileError
+from iree_dispatch_py.ops.dispatches import FUNCTION_OPS
 from iree_dispatch_py.target import Target
-
-FUNCTION_OPS = ("func.func", "util.initializer", "util.func")
 
 _PROBE = b"util.func public @probe() { util.return }"
 _HELP_ENTRY = re.compile(r"^  --?([\w-]+)(=<| <)?", re.MULTILINE)

@@ -9,7 +9,6 @@ from typing import ClassVar
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.locations import Mark, describe_location
 from iree_dispatch_py.bindings.operations import descendants
-from iree_dispatch_py.compiler.dispatch_ops import Fingerprint
 from iree_dispatch_py.compiler.iree_compile import Step, dispatch_creation_steps
 from iree_dispatch_py.compiler.settings import Settings, typed_value
 from iree_dispatch_py.compiler.worker import Receiver, Worker, ignore, run_pass
@@ -20,6 +19,7 @@ from iree_dispatch_py.fusion.policies.iree_3_14 import Iree314
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import FORM_OPTIONS, OPTIONS, resolve_policy
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
+from iree_dispatch_py.ops.dispatches import Fingerprint
 from iree_dispatch_py.passes.base import Listener, Pass
 from iree_dispatch_py.passes.clone_producers import CloneProducers
 from iree_dispatch_py.passes.form_dispatch_regions import FormDispatchRegions, PolicyPass

@@ -10,7 +10,6 @@ from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.bindings.parsing import to_bytecode
-from iree_dispatch_py.compiler.dispatch_ops import Fingerprint, fingerprints, host_functions
 from iree_dispatch_py.compiler.iree_compile import Step, dispatch_creation_steps, target_of
 from iree_dispatch_py.compiler.partitioning import Formation, Unformed, is_ours
 from iree_dispatch_py.compiler.settings import Settings
@@ -18,6 +17,7 @@ from iree_dispatch_py.compiler.survey import stream_kernels
 from iree_dispatch_py.compiler.worker import Receiver, Worker, parse_module
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.tags import FUSED, ROOT
+from iree_dispatch_py.ops.dispatches import Fingerprint, fingerprints, host_functions
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Kernel

@@ -13,7 +13,11 @@ from typing import TypeVar
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.locations import Mark, describe_location
 from iree_dispatch_py.bindings.parsing import to_bytecode
-from iree_dispatch_py.compiler.dispatch_ops import (
+from iree_dispatch_py.compiler.failures.failure import BuildError
+from iree_dispatch_py.compiler.partitioning import Formation
+from iree_dispatch_py.compiler.worker import Worker, parse_module
+from iree_dispatch_py.ops.cost import ASSUMED_SIZE
+from iree_dispatch_py.ops.dispatches import (
     dispatches_in,
     fingerprint,
     host_functions,
@@ -21,13 +25,9 @@ from iree_dispatch_py.compiler.dispatch_ops import (
     kernel_functions,
     kernel_name,
 )
-from iree_dispatch_py.compiler.failures.failure import BuildError
-from iree_dispatch_py.compiler.flow_kernels import read_kernel, read_kernels
-from iree_dispatch_py.compiler.partitioning import Formation
-from iree_dispatch_py.compiler.worker import Worker, parse_module
-from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.flow_kernels import read_kernel, read_kernels
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, PlacedOp, Reason, Split
 from iree_dispatch_py.report.splits import EXISTING
 from iree_dispatch_py.schedules.scheduler import Scheduled

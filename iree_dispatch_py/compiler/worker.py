@@ -16,11 +16,11 @@ from typing import IO, Any, NoReturn, Self, TypeVar
 from iree_dispatch_py.bindings import Module, load_bindings
 from iree_dispatch_py.bindings.context import new_context
 from iree_dispatch_py.bindings.parsing import to_bytecode
-from iree_dispatch_py.compiler.dispatch_ops import host_functions
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.iree_compile import Step, pipeline_text
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.iree_flags import PHASES
+from iree_dispatch_py.ops.dispatches import host_functions
 from iree_dispatch_py.passes.base import Listener, Pass
 
 Receiver = Callable[[str], None]

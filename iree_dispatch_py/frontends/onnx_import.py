@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import IO
 
 from iree_dispatch_py.bindings import Operation
@@ -17,6 +18,15 @@ from iree_dispatch_py.errors import BindingsError, CompileError
 
 def is_onnx(model: object) -> bool:
     return isinstance(model, str | os.PathLike) and os.fspath(model).lower().endswith(".onnx")
+
+
+def external_files(path: str) -> list[str]:
+    """Those that hold the model's weights."""
+    with suppress(Exception):  # The import will say what is wrong.
+        from iree_dispatch_py.frontends.onnx_weights import files_of
+
+        return files_of(path)
+    return []
 
 
 def import_onnx(

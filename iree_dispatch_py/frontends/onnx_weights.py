@@ -14,6 +14,12 @@ def load_external_data(model: Proto, folder: Path, most_elements: float = math.i
             del tensor.external_data[:]
 
 
+def files_of(path: str) -> list[str]:
+    tensors = tensors_in(onnx.load(path, format="protobuf", load_external_data=False).graph)
+    names = {e.value for tensor in tensors for e in tensor.external_data if e.key == "location"}
+    return [str(Path(path).parent / name) for name in names]
+
+
 def _read(tensor: Proto, folder: Path) -> bytes:
     place = onnx.external_data_helper.ExternalDataInfo(tensor)
     subject = f"the data of '{tensor.name}'"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.ops.integer_ranges import ZERO_OR_ONE
 from iree_dispatch_py.runtime.elements import Array, numpy_type
-from iree_dispatch_py.runtime.integer_ranges import ZERO_OR_ONE
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType, ValueType
 
 Input = str | Array

@@ -33,6 +33,10 @@ class Profile:
     function: str | None = None
     """`None` for a bundle, which says neither what was called nor how often."""
 
+    @property
+    def seconds(self) -> dict[str, float]:
+        return {name: each.seconds for name, each in self.kernels.items()}
+
 
 def read_profile(path: str | os.PathLike[str]) -> Profile:
     """Reads the JSON of `iree-benchmark-module --dispatch_statistics`, or an .ireeprof bundle."""

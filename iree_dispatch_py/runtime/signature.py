@@ -13,8 +13,8 @@ from iree_dispatch_py.bindings.operations import (
     defining_op,
     symbol_name,
 )
+from iree_dispatch_py.ops.integer_ranges import allowed_range
 from iree_dispatch_py.ops.rounding import roundings
-from iree_dispatch_py.runtime.integer_ranges import allowed_range
 
 # PyTorch's and ONNX's entry points only wait for a function with this suffix.
 ASYNC_SUFFIX = "$async"

@@ -22,12 +22,13 @@ from iree_dispatch_py.errors import OptionError, needing_extra
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import names_the_target
+from iree_dispatch_py.report.times import with_baseline, with_times
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.schedules.scheduler import Scheduler
 from iree_dispatch_py.tuning.candidates import Candidate
 from iree_dispatch_py.tuning.choices import POLICY, Choices
-from iree_dispatch_py.tuning.result import TuneResult, before_and_after, milliseconds
+from iree_dispatch_py.tuning.result import TuneResult, milliseconds
 
 BUDGET = 600.0
 
@@ -102,10 +103,13 @@ def tune(
 
         diagnostics(f"remark: {measurer.checked[winner]}\n")
         hand_over_export(settings.exporting_to(builder.path(winner).with_suffix(".irpa")), settings)
+        *before, after = (
+            with_times(measurer.built[c].report, s.kernels) for c, s in samples.items()
+        )
         return TuneResult(
             module=builder.path(winner).read_bytes(),
             plan=measurer.built[winner].plan,
-            report=before_and_after([(measurer.built[c].report, s) for c, s in samples.items()]),
+            report=with_baseline(after, *before) if before else after,
             seconds=samples[winner].seconds,
             speedup=speedup,
             interval=interval,

@@ -45,7 +45,7 @@ class Runner:
             module, call, repetitions, _SECONDS_PER_REPETITION, by_kernel=by_kernel
         )
         self._call_seconds[candidate] = min(times)
-        return Sample(min(times), {name: each.seconds for name, each in profile.kernels.items()})
+        return Sample(min(times), profile.seconds)
 
     def _call_of(self, candidate: Candidate) -> Call:
         settings = self._settings.exporting_to(self._path(candidate).with_suffix(".irpa"))

@@ -39,7 +39,7 @@ def layer(tmp_path):
 
 def test_an_old_opset_with_external_data_computes_the_right_result(layer, cpu):
     functions = []
-    module = compile_model(layer, cpu, report=functions.append)
+    module = compile_model(layer, cpu, full_report=functions.append)
     x = np.random.default_rng(1).standard_normal((3, 64), np.float32)
     entry = EntryPoint("layer", (), (TensorType((1, None, 4, 8), "f32"),))
     (result,) = run(module, Call(entry, (x,)))

@@ -9,7 +9,7 @@ import pytest
 
 from iree_dispatch_py import OptionError, Report, compile_model
 from iree_dispatch_py.report.model import Kernel
-from iree_dispatch_py.runtime.attribution import with_recorded_times
+from iree_dispatch_py.report.times import with_recorded_times
 from iree_dispatch_py.runtime.profiles import KernelTime, Profile, read_profile
 
 needs_runtime = pytest.mark.iree("3.14")

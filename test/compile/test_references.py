@@ -137,3 +137,17 @@ def test_a_dynamically_quantised_model_may_differ_by_its_own_noise(cpu, tmp_path
     assert "within the noise" in check(model, cpu, inputs=[x], expected=[noisy])
     with pytest.raises(CheckError):
         check(model, cpu, inputs=[x], expected=[noisy * np.float32(1.02)])
+
+
+def test_weights_behind_a_link_reach_the_reference_and_are_not_overwritten(command):
+    import onnx
+
+    text = "main (float[64] x) => (float[64] y) { s = Mul(x, w) y = Round(s) }"
+    model = onnx.load(save_onnx("m.onnx", text, w=RANDOM.random(64, np.float32) * 50))
+    Path("blobs").mkdir(), Path("snapshot").mkdir()
+    onnx.save(model, "blobs/m", save_as_external_data=True, location="data", size_threshold=0)
+    Path("snapshot/m.onnx").symlink_to("../blobs/m")
+    Path("blobs/data").rename("blobs/digest")
+    Path("snapshot/data").symlink_to("../blobs/digest")
+    assert "checked @main against ONNX Runtime" in command("snapshot/m.onnx", "--check")[1]
+    assert "would overwrite the input" in command("snapshot/m.onnx", "--save-plan=blobs/digest")[1]

@@ -3,8 +3,9 @@
 import argparse
 import io
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, BinaryIO
 
 from iree_dispatch_py.cli.common.process import signals_as_exceptions
@@ -38,12 +39,14 @@ def _standard_output() -> Iterator[BinaryIO]:
 
 
 def require_own_files(
-    args: argparse.Namespace, outputs: Sequence[Output], inputs: Sequence[str]
+    args: argparse.Namespace, outputs: Sequence[Output], inputs: Iterable[str]
 ) -> None:
     """Adds the files that all commands have flags for. A plan may be saved over itself."""
     outputs = [*outputs, *(("--report", path) for path in args.report)]
     refuse_overwriting(outputs, [getattr(args, "plan", None) or ""])
-    refuse_overwriting([*outputs, ("--save-plan", args.save_plan)], [*inputs, args.policy or ""])
+    refuse_overwriting(
+        [*outputs, ("--save-plan", args.save_plan)], chain(inputs, [args.policy or ""])
+    )
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.operations import children, descendants, symbol_name
 from iree_dispatch_py.bindings.parsing import to_bytecode
-from iree_dispatch_py.compiler.dispatch_ops import dispatches_in, kernel_functions, kernel_name
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.partitioning import Formation
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.worker import Worker, parse_module
+from iree_dispatch_py.ops.dispatches import dispatches_in, kernel_functions, kernel_name
 
 KERNEL_TIMEOUT = 60.0
 """The seconds of CPU time after which a kernel counts as hung. Most take less than one."""

@@ -15,7 +15,6 @@ from iree_dispatch_py.bindings.locations import Mark, describe_location
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.bindings.parsing import to_bytecode
 from iree_dispatch_py.compiler.build import Build
-from iree_dispatch_py.compiler.dispatch_ops import host_functions
 from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT, KernelSource, Prober
 from iree_dispatch_py.compiler.partitioning import Unformed
@@ -25,6 +24,7 @@ from iree_dispatch_py.errors import PlanError
 from iree_dispatch_py.fusion.formation import partition_function, rewriting
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.iree_flags import DATA_TILING_FLAGS
+from iree_dispatch_py.ops.dispatches import host_functions
 from iree_dispatch_py.plans.entries import Entry
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.plans.signatures import signature

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.operations import children, functions, symbol_name
-from iree_dispatch_py.compiler.iree_compile import FUNCTION_OPS
 from iree_dispatch_py.graph.bodies import HAVE_SCALAR_BODIES
 from iree_dispatch_py.ops.shape_aware import REGION
 
+FUNCTION_OPS = ("func.func", "util.initializer", "util.func")
 _DISPATCHES = (REGION, "flow.dispatch.workgroups", "flow.dispatch", "stream.cmd.dispatch")
 
 Fingerprint = tuple[str, bool]

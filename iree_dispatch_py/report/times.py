@@ -1,25 +1,25 @@
-"""Puts the times of a profile into a report, if the two are of the same build."""
+"""Puts times into a report: those of a profile of the same build, and those of a baseline."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from iree_dispatch_py.bindings.locations import UNKNOWN
 from iree_dispatch_py.errors import OptionError, RunError
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.model import Kernel, KernelOp, PlacedOp
 from iree_dispatch_py.runtime.profiles import KernelTime, Profile
 from iree_dispatch_py.runtime.signature import ASYNC_SUFFIX
 
 _NOT_LAUNCHED = KernelTime(0.0, 0)
 _MOST_NAMED = 3
+_Op = PlacedOp | KernelOp
 
 
-def with_times(report: Report, profile: Profile) -> Report:
+def with_times(report: Report, seconds: Mapping[str, float]) -> Report:
     """A kernel that the call did not launch, such as an initializer's, took 0 seconds of it."""
-    kernels = (
-        replace(kernel, seconds=profile.kernels.get(kernel.name, _NOT_LAUNCHED).seconds)
-        for kernel in report.kernels
-    )
-    return replace(report, kernels=tuple(kernels))
+    kernels = (replace(each, seconds=seconds.get(each.name, 0.0)) for each in report.kernels)
+    return replace(report, kernels=tuple(kernels)) if seconds else report
 
 
 def with_measured_times(report: Report, profile: Profile, warn: Callable[[str], None]) -> Report:
@@ -30,7 +30,7 @@ def with_measured_times(report: Report, profile: Profile, warn: Callable[[str], 
         )
     if unknown := unknown_kernels(report, profile):
         warn(f"warning: the report lacks {listed(unknown)}, which also ran\n")
-    return with_times(report, profile)
+    return with_times(report, profile.seconds)
 
 
 def unknown_kernels(report: Report, profile: Profile) -> list[str]:
@@ -63,7 +63,7 @@ def with_recorded_times(
             f"warning: the profile does not launch {listed(odd)} as often as this build does; "
             "unless a loop or a branch is the cause, it is of another build\n"
         )
-    return with_times(report, profile)
+    return with_times(report, profile.seconds)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -79,3 +79,34 @@ def _launches_of(report: Report, profile: Profile) -> Counter[str | None]:
         if profile.function in (None, function.name, function.name.removesuffix(ASYNC_SUFFIX))
     ]
     return max(candidates, key=lambda c: len(c.keys() & profile.kernels.keys()), default=Counter())
+
+
+def with_baseline(after: Report, before: Report) -> Report:
+    """Flags such as im2col rewrite an op and keep only its origin, so that is what is matched.
+
+    If several kernels now have ops of one origin, the slowest stands for it.
+    """
+    heirs: dict[object, str] = {}
+    for kernel, ops, _ in sorted(_launches(after), key=lambda launch: launch[2]):
+        heirs |= dict.fromkeys(filter(None, map(_origin, ops)), kernel.name)
+    seconds: dict[str, float] = defaultdict(float)
+    for _, ops, time in _launches(before):
+        if heir := next(filter(None, (heirs.get(_origin(op)) for op in ops)), None):
+            seconds[heir] += time
+    kernels = (replace(each, baseline_seconds=seconds.get(each.name)) for each in after.kernels)
+    return replace(after, kernels=tuple(kernels))
+
+
+def _launches(report: Report) -> Iterator[tuple[Kernel, Sequence[_Op], float]]:
+    """Each with its ops, the root first, and its time. Those that no dispatch names are one."""
+    ops_of: dict[str | None, list[Sequence[_Op]]] = defaultdict(list)
+    for function in report.functions:
+        for dispatch in function.dispatches:
+            ops_of[dispatch.kernel].append((dispatch.root, *dispatch.ops))
+    for kernel in report.kernels:
+        launches = ops_of[kernel.name] or [kernel.ops]
+        yield from ((kernel, ops, (kernel.seconds or 0) / len(launches)) for ops in launches)
+
+
+def _origin(op: _Op) -> tuple[str, tuple[str, ...]] | None:
+    return (op.location, op.nodes) if op.location != UNKNOWN else None

@@ -8,17 +8,17 @@ from math import prod
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.context_cache import ContextCache
 from iree_dispatch_py.bindings.operations import symbol_name
-from iree_dispatch_py.compiler.dispatch_ops import (
-    host_functions,
-    kernel_calls,
-    kernel_functions,
-    kernel_name,
-)
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
 from iree_dispatch_py.ops.assumed_sizes import assumed_sizes
 from iree_dispatch_py.ops.cost import Cost, tensor_bytes
+from iree_dispatch_py.ops.dispatches import (
+    host_functions,
+    kernel_calls,
+    kernel_functions,
+    kernel_name,
+)
 from iree_dispatch_py.ops.fields import segment_start
 from iree_dispatch_py.report.kernels import describe_kernel, kernel_op
 from iree_dispatch_py.report.model import Kernel
