@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from iree_dispatch_py.frontends.onnx_editing import restate_nodes
 from iree_dispatch_py.frontends.onnx_graphs import Proto, graphs_in, onnx, opset_of
 from iree_dispatch_py.frontends.onnx_nodes import FAULTS
-from iree_dispatch_py.frontends.onnx_restating import restate_nodes
 from iree_dispatch_py.frontends.onnx_sizes import fix_sizes, with_shapes
 from iree_dispatch_py.frontends.onnx_weights import load_external_data
 

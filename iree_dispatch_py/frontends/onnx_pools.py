@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iree_dispatch_py.frontends.onnx_restating import Node
+from iree_dispatch_py.frontends.onnx_editing import Node
 
 
 class _Axis(NamedTuple):

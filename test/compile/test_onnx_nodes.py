@@ -141,6 +141,7 @@ RESTATED = {
         "BitShift", np.int8([-8, 4, 1]), np.int8([8, -1, 2]), direction="LEFT", opset=28
     ),
     "asinh_negative": one_node("Asinh", f32(-np.inf, -1e4, -1, 2)),
+    "tanh_gelu": one_node("Gelu", f32(-4, -1, 0, 3), approximate="tanh"),
     "pow_negative_base": one_node("Pow", f32(-2, 0, -2, -3, 0, 2), f32(3, 0, 0.5, -2, 2, 0.5)),
     "pow_integers": one_node("Pow", np.array([-2, 3, 0]), np.array([3, 4, 0])),
     "lrn_half": one_node("LRN", np.full((1, 3, 1, 1), 300, np.float16), size=3),
@@ -155,6 +156,10 @@ RESTATED = {
     ),
     "grid_far_outside": one_node("GridSample", IMAGES, Constant(2 * normal(2, 5, 5, 2))),
     "grid_aligned": one_node("GridSample", IMAGES, normal(2, 5, 5, 2), align_corners=1),
+    "wrap_pad": one_node("Pad", IMAGES, Constant([0, 0, 1, 2, 0, 0, 3, 0]), mode="wrap"),
+    "wrap_pad_dynamic": one_node(
+        "Pad", IMAGES, Constant([2, 1]), None, Constant([-1]), mode="wrap", dynamic=True
+    ),
     "hamming_window": one_node("HammingWindow", Constant(8), opset=29),
 }
 
@@ -178,6 +183,7 @@ REFUSED = {
         "ScatterElements", *[np.array([0])] * 3, reduction="mean", opset=29
     ),
     "CRD": one_node("SpaceToDepth", normal(1, 2, 2, 2), blocksize=2, mode="CRD", opset=28),
+    "one class": one_node("NonMaxSuppression", normal(1, 3, 4), normal(1, 2, 3)),
     "pivoting": one_node("Det", normal(2, 2)),
     "training_mode": one_node("Dropout", OTHER, ZERO, np.array(True)),
 }

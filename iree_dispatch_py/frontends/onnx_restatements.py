@@ -1,8 +1,8 @@
-"""Restatements of ops that IREE gets wrong for some values: NaN, the largest, or the smallest."""
+"""Restatements of ops other than pools. Most are wrong only for some values, such as NaN."""
 
 import numpy as np
 
-from iree_dispatch_py.frontends.onnx_restating import Node, Value
+from iree_dispatch_py.frontends.onnx_editing import Node, Value
 
 
 def may_hold_nan(value: Value) -> bool:
@@ -41,6 +41,14 @@ def asinh(node: Node) -> str:
     magnitude = node.emit("Asinh", node.emit("Abs", x))
     is_negative = node.emit("Less", x, np.zeros((), x.dtype))
     return node.emit("Where", is_negative, node.emit("Neg", magnitude), magnitude)
+
+
+def tanh_gelu(node: Node) -> str:
+    """(1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel for negative u."""
+    x = node.input(0)
+    linear, cubic = (np.array(each * np.sqrt(8 / np.pi), x.dtype) for each in (1, 0.044715))
+    slope = node.emit("Add", node.emit("Mul", node.emit("Mul", x, x), cubic), linear)
+    return node.emit("Mul", x, node.emit("Sigmoid", node.emit("Mul", x, slope)))
 
 
 def arg_extremum(node: Node) -> str:
@@ -182,6 +190,25 @@ def grid_sample(node: Node) -> str:
     shrunk = node.emit("Mul", grid, node.emit("Div", extent, node.emit("Add", sizes, one)))
     framed = node.emit("Pad", x, [0, 0, *(1 for _ in spatial)] * 2)
     return node.emit(node.op, framed, node.emit("Clip", shrunk, -one, one), align_corners=1)
+
+
+def wraps_by_constants(node: Node) -> bool:
+    if node.get("mode") != "wrap" or (node.input(3) and node.input(3).constant is None):
+        return False
+    pads = node.input(1).constant
+    return pads is not None and bool(np.all(pads >= 0))
+
+
+def wrap_pad(node: Node) -> str:
+    """IREE's compiler loops for ever on its own form."""
+    x, axes = node.input(0), node.input(3).constant
+    result, pads = x.name, np.asarray(node.input(1).constant).reshape(2, -1).T
+    for axis, (before, after) in zip(range(len(pads)) if axes is None else axes, pads, strict=True):
+        if before or after:
+            size = node.size(x, int(axis))
+            places = node.emit("Range", -before, node.emit("Add", size, after), 1)
+            result = node.emit("Gather", result, node.emit("Mod", places, size), axis=int(axis))
+    return result
 
 
 def _unless_nan(node: Node, x: str, result: str) -> str:
