@@ -19,6 +19,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 from onnx.numpy_helper import from_array, to_array
+from onnx.reference import ReferenceEvaluator
 
 from iree_dispatch_py import DispatchError, compile_model
 from iree_dispatch_py.bindings.package import import_from_iree
@@ -39,7 +41,8 @@ FLAGS = (
     "--iree-llvmcpu-target-cpu=host",
     "--iree-input-demote-f64-to-f32=false",
 )
-VERDICTS = RIGHT, RANDOM, REFUSED, WRONG = "right", "random", "refused", "wrong"
+VERDICTS = ("right", "random", "disputed", "refused", "wrong")
+RIGHT, RANDOM, DISPUTED, REFUSED, WRONG = VERDICTS
 # The standard does not say which numbers these draw, so only their types can be compared.
 _RANDOM_OPS = re.compile("Bernoulli|Multinomial|Random.*")
 # A test's own tolerance may be less than one step of these types. They get two.
@@ -228,9 +231,7 @@ def _build_and_run(cases: Sequence[Case], modules: dict[str, bytes]) -> Iterator
         return
     for case in cases:
         try:
-            difference = _difference(case, _results(case, built))
-            verdict = WRONG if difference else RANDOM if case.is_random else RIGHT
-            yield Outcome(case.name, verdict, difference)
+            yield outcome(case, _results(case, built))
         except ValueError as error:  # NumPy's, for a shape that is nonsense.
             yield Outcome(case.name, WRONG, str(error))
         except DispatchError as error:
@@ -259,6 +260,18 @@ def _results(case: Case, module: bytes) -> list[np.ndarray]:
             tensor.raw_data = results[index].tobytes()
             results[index] = to_array(tensor)
     return results
+
+
+def outcome(case: Case, results: Sequence[np.ndarray]) -> Outcome:
+    if not (difference := _difference(case, results)):
+        return Outcome(case.name, RANDOM if case.is_random else RIGHT)
+    # An expanded test stores the op's results, which its graph may be too coarse to give.
+    with suppress(Exception):  # The reference lacks some ops.
+        reference = ReferenceEvaluator(case.model)
+        evaluated = reference.run(None, dict(zip(reference.input_names, case.inputs, strict=True)))
+        if not _difference(replace(case, expected=evaluated), results):
+            return Outcome(case.name, DISPUTED, difference)
+    return Outcome(case.name, WRONG, difference)
 
 
 def _difference(case: Case, results: Sequence[np.ndarray]) -> str:

@@ -272,11 +272,11 @@ def test_every_row_has_a_case(saved, monkeypatch):
     assert [fault.ops for fault in FAULTS if fault not in applied] == []
 
 
-def test_the_tool_tells_a_wrong_result():
-    model, _ = one_node("Relu", OTHER)
-    results = {"value": f32(1, 0, 0, 3, 0, 0.25), "shape": f32(1), "type": np.zeros(6)}
-    cases = [onnx_node_tests.Case(name, model, [OTHER], [each]) for name, each in results.items()]
-    assert [each.verdict for each in onnx_node_tests.judge(cases)] == [onnx_node_tests.WRONG] * 3
+@pytest.mark.parametrize("result", [f32(1, 0, 0, 3, 0, 0.25), f32(1), np.zeros(6)])
+def test_the_tool_tells_a_wrong_value_shape_or_type(result):
+    model, arguments = one_node("Relu", OTHER)
+    case = onnx_node_tests.Case("relu", model, [OTHER], expected(model, arguments))
+    assert onnx_node_tests.outcome(case, [result]).verdict == onnx_node_tests.WRONG
 
 
 def test_a_sample_of_the_node_tests(capsys):
