@@ -52,6 +52,11 @@ FAULTS = (
     Fault("Abs", _of_unsigned, lambda node: node.input(0).name),
     Fault("LRN", lambda node: node.input(0).dtype == "float16", restated.widened),
     Fault("Pow", lambda node: not restated.is_plain_power(node), restated.power),
+    Fault(
+        "AveragePool",
+        pools.has_disputed_divisor,
+        "with dilations, ceil_mode and count_include_pad, ONNX and its runtime divide differently",
+    ),
     Fault("AveragePool", pools.is_irregular, pools.average_pool),
     Fault("LpPool", pools.is_irregular, pools.lp_pool),
     Fault("MaxPool", lambda node: node.output(1) or pools.is_irregular(node), pools.max_pool),

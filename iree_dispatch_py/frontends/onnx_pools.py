@@ -27,6 +27,11 @@ def has_window_in_padding(node: Node) -> bool:
     return any(None not in (axis.windows, size) and axis.windows != size for axis, size in declared)
 
 
+def has_disputed_divisor(node: Node) -> bool:
+    is_dilated = any(each > 1 for each in node.get("dilations", ()))
+    return is_dilated and node.get("count_include_pad") and any(a.overhang for a in _axes(node))
+
+
 def is_irregular(node: Node) -> bool:
     return any(axis.overhang or axis.before != axis.after for axis in _axes(node))
 

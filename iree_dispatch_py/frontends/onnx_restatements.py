@@ -144,7 +144,7 @@ def dynamic_quantize(node: Node) -> list[str]:
 
 
 def log_softmax(node: Node) -> str:
-    """The sum leaves out the 1 of the largest element, beside which the others would vanish."""
+    """Makes up for what the sum loses beside the 1 of the largest element."""
     x, axis = node.input(0), [node.get("axis", -1)]
     wide = np.float64 if x.dtype == np.float64 else np.float32
     values = node.cast(x, wide)
@@ -156,7 +156,10 @@ def log_softmax(node: Node) -> str:
     ones = node.cast(node.emit("Equal", shifted, wide(0)), wide)
     lesser = node.emit("ReduceSum", node.emit("Sub", node.emit("Exp", shifted), ones), axis)
     ties = node.emit("Sub", node.emit("ReduceSum", ones, axis), wide(1))
-    log_1p = node.emit("Softplus", node.emit("Log", node.emit("Add", lesser, ties)))
+    rest = node.emit("Add", lesser, ties)
+    total = node.emit("Add", rest, wide(1))
+    lost = node.emit("Sub", rest, node.emit("Sub", total, wide(1)))
+    log_1p = node.emit("Add", node.emit("Log", total), node.emit("Div", lost, total))
     return node.cast(node.emit("Sub", shifted, log_1p), x.dtype)
 
 

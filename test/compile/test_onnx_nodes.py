@@ -168,6 +168,7 @@ REFUSED = {
     "starts in the padding": one_node(
         "MaxPool", IMAGES, kernel_shape=[1, 1], strides=[2, 2], ceil_mode=1, opset=17
     ),
+    "dilations": one_node("AveragePool", IMAGES, **CEIL, dilations=[2, 2], count_include_pad=1),
     "uint64": one_node("Div", np.uint64([4]), np.uint64([2])),
     "select_last_index": one_node("ArgMax", OTHER, select_last_index=1, dynamic=True),
     "saturate": one_node(
