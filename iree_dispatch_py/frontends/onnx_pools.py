@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iree_dispatch_py.frontends.onnx_restating import Node
+from iree_dispatch_py.frontends.onnx_editing import Node
 
 
 class _Axis(NamedTuple):
@@ -25,6 +25,11 @@ def has_window_in_padding(node: Node) -> bool:
     """Before opset 22, ONNX infers one window more than its runtimes compute."""
     declared = zip(_axes(node), node.output(0).shape[2:], strict=False)
     return any(None not in (axis.windows, size) and axis.windows != size for axis, size in declared)
+
+
+def has_disputed_divisor(node: Node) -> bool:
+    is_dilated = any(each > 1 for each in node.get("dilations", ()))
+    return is_dilated and node.get("count_include_pad") and any(a.overhang for a in _axes(node))
 
 
 def is_irregular(node: Node) -> bool:

@@ -141,6 +141,7 @@ RESTATED = {
         "BitShift", np.int8([-8, 4, 1]), np.int8([8, -1, 2]), direction="LEFT", opset=28
     ),
     "asinh_negative": one_node("Asinh", f32(-np.inf, -1e4, -1, 2)),
+    "tanh_gelu": one_node("Gelu", f32(-4, -1, 0, 3), approximate="tanh"),
     "pow_negative_base": one_node("Pow", f32(-2, 0, -2, -3, 0, 2), f32(3, 0, 0.5, -2, 2, 0.5)),
     "pow_integers": one_node("Pow", np.array([-2, 3, 0]), np.array([3, 4, 0])),
     "lrn_half": one_node("LRN", np.full((1, 3, 1, 1), 300, np.float16), size=3),
@@ -155,6 +156,10 @@ RESTATED = {
     ),
     "grid_far_outside": one_node("GridSample", IMAGES, Constant(2 * normal(2, 5, 5, 2))),
     "grid_aligned": one_node("GridSample", IMAGES, normal(2, 5, 5, 2), align_corners=1),
+    "wrap_pad": one_node("Pad", IMAGES, Constant([0, 0, 1, 2, 0, 0, 3, 0]), mode="wrap"),
+    "wrap_pad_dynamic": one_node(
+        "Pad", IMAGES, Constant([2, 1]), None, Constant([-1]), mode="wrap", dynamic=True
+    ),
     "hamming_window": one_node("HammingWindow", Constant(8), opset=29),
 }
 
@@ -163,6 +168,7 @@ REFUSED = {
     "starts in the padding": one_node(
         "MaxPool", IMAGES, kernel_shape=[1, 1], strides=[2, 2], ceil_mode=1, opset=17
     ),
+    "dilations": one_node("AveragePool", IMAGES, **CEIL, dilations=[2, 2], count_include_pad=1),
     "uint64": one_node("Div", np.uint64([4]), np.uint64([2])),
     "select_last_index": one_node("ArgMax", OTHER, select_last_index=1, dynamic=True),
     "saturate": one_node(
@@ -178,6 +184,7 @@ REFUSED = {
         "ScatterElements", *[np.array([0])] * 3, reduction="mean", opset=29
     ),
     "CRD": one_node("SpaceToDepth", normal(1, 2, 2, 2), blocksize=2, mode="CRD", opset=28),
+    "one class": one_node("NonMaxSuppression", normal(1, 3, 4), normal(1, 2, 3)),
     "pivoting": one_node("Det", normal(2, 2)),
     "training_mode": one_node("Dropout", OTHER, ZERO, np.array(True)),
 }
@@ -266,11 +273,11 @@ def test_every_row_has_a_case(saved, monkeypatch):
     assert [fault.ops for fault in FAULTS if fault not in applied] == []
 
 
-def test_the_tool_tells_a_wrong_result():
-    model, _ = one_node("Relu", OTHER)
-    results = {"value": f32(1, 0, 0, 3, 0, 0.25), "shape": f32(1), "type": np.zeros(6)}
-    cases = [onnx_node_tests.Case(name, model, [OTHER], [each]) for name, each in results.items()]
-    assert [each.verdict for each in onnx_node_tests.judge(cases)] == [onnx_node_tests.WRONG] * 3
+@pytest.mark.parametrize("result", [f32(1, 0, 0, 3, 0, 0.25), f32(1), np.zeros(6)])
+def test_the_tool_tells_a_wrong_value_shape_or_type(result):
+    model, arguments = one_node("Relu", OTHER)
+    case = onnx_node_tests.Case("relu", model, [OTHER], expected(model, arguments))
+    assert onnx_node_tests.outcome(case, [result]).verdict == onnx_node_tests.WRONG
 
 
 def test_a_sample_of_the_node_tests(capsys):
