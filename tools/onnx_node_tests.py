@@ -39,7 +39,6 @@ FLAGS = (
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
-    "--iree-input-demote-f64-to-f32=false",
 )
 VERDICTS = ("right", "random", "disputed", "refused", "wrong")
 RIGHT, RANDOM, DISPUTED, REFUSED, WRONG = VERDICTS

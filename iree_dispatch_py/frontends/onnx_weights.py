@@ -27,6 +27,11 @@ def _read(tensor: Proto, folder: Path) -> bytes:
     if location.is_absolute() or ".." in location.parts:
         raise ValueError(f"{subject} must be in the model's folder, not at '{location}'")
     path = folder / location
+    # A link that came with a stranger's model must not get any file of the user's into the module.
+    if not (
+        path.resolve().is_relative_to(folder.resolve()) or path.resolve().parent.name == "blobs"
+    ):
+        raise ValueError(f"{subject} is behind a link that leaves the model's folder: '{path}'")
     if not path.is_file():
         raise ValueError(f"{subject} should be in '{path}', but there is no such file")
     start, size = place.offset or 0, path.stat().st_size

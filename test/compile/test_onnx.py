@@ -38,8 +38,9 @@ def layer(tmp_path):
 
 
 def test_an_old_opset_with_external_data_computes_the_right_result(layer, cpu):
-    functions = []
-    module = compile_model(layer, cpu, full_report=functions.append)
+    reports = []
+    module = compile_model(layer, cpu, full_report=reports.append)
+    functions = reports[0].functions
     x = np.random.default_rng(1).standard_normal((3, 64), np.float32)
     entry = EntryPoint("layer", (), (TensorType((1, None, 4, 8), "f32"),))
     (result,) = run(module, Call(entry, (x,)))
@@ -114,6 +115,10 @@ def test_links_as_in_the_cache_of_hugging_face(layer, tmp_path):
         file.rename(tmp_path / "blobs" / str(blob))
         (snapshot / file.name).symlink_to(f"../../blobs/{blob}")
     assert imported(snapshot / layer.name) == expected
+    (link := snapshot / "layer.data").unlink()
+    link.symlink_to((tmp_path / "blobs" / "1").rename(tmp_path / "private"))
+    with pytest.raises(CompileError, match="a link that leaves the model's folder"):
+        imported(snapshot / layer.name)
 
 
 @pytest.mark.parametrize("location", ["{0}/layer.data", "../{0.name}/layer.data"])

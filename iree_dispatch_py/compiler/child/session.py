@@ -33,7 +33,8 @@ class Session:
         self._settings = settings
         words = [b"iree-compile", *map(os.fsencode, settings.library_flags)]
         self._argv = (ctypes.c_char_p * len(words))(*words)  # LLVM keeps the pointers.
-        _api._dylib.ireeCompilerSetupGlobalCL(len(words), self._argv, b"", True)
+        # IREE's signal handlers stay off: after an abort inside malloc, they wait for its lock.
+        _api._dylib.ireeCompilerSetupGlobalCL(len(words), self._argv, b"", False)
         self._session = _api.Session()
         self._module: Operation = None
         self._buffers: list[mmap.mmap | bytearray] = []
