@@ -82,7 +82,7 @@ def conda_host(session):
 
 
 def check_host(session, host):
-    session.install("--no-deps", ".")
+    session.install("--no-deps", ".", "msgspec", "tomlkit", "tqdm")
     session.run("pytest", "test/hosts", env={"HOST": host, "PYTEST_ADDOPTS": ""})
 
 

@@ -43,6 +43,10 @@ CPU_LOOP_FLAGS = (
     "iree-llvmcpu-slp-vectorization",
 )
 
+_HOISTING_LIMIT = "iree-opt-const-expr-max-size-increase-threshold"
+OPTIMIZING: Mapping[str, FlagValue] = {CPU_REASSOCIATION: True, _HOISTING_LIMIT: 64 << 20}
+"""Those of `--optimize`. The second lets quantised weights be converted once, while compiling."""
+
 _LEVELS = ("O0", "O1", "O2", "O3")
 _SWITCHES = (
     *DATA_TILING_FLAGS,
@@ -95,7 +99,7 @@ PLAN_FLAGS: Mapping[str, type | tuple[str, ...]] = {
     "iree-hal-executable-debug-level": int,
     "iree-dispatch-creation-split-matmul-reduction": int,
     INLINE_CONSTANTS: int,
-    "iree-opt-const-expr-max-size-increase-threshold": int,
+    _HOISTING_LIMIT: int,
     PREPROCESSING: (CHANNELS_LAST,),  # Other pipelines can read files.
     **dict.fromkeys(_SWITCHES, bool),
 }

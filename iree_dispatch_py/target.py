@@ -13,3 +13,7 @@ class Target:
     features: frozenset[str] = frozenset()
     """Such as `avx2`."""
     vector_bytes: int = 0
+
+    @property
+    def vector_registers(self) -> int:
+        return 16 if self.triple.startswith("x86") and "avx512f" not in self.features else 32

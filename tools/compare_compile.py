@@ -30,7 +30,7 @@ def launches(module: str) -> dict[str, int]:
 
 def kernels_agree(network: Path, flags: list[str]) -> bool:
     arguments = [network, *TO_FLOW_FOR_CPU, *flags]
-    stock = output_of("iree-compile", *arguments)
+    stock = output_of("iree-compile", "--iree-input-demote-f64-to-f32=false", *arguments)
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         ours = output_of("iree-dispatch-compile", *arguments, f"--report={report}")

@@ -35,7 +35,7 @@ TARGETS = {
     "vulkan-spirv": ["--iree-hal-target-device=vulkan"],
     "cuda": ["--iree-hal-target-device=cuda"],
 }
-STOCK = ["iree-compile"]
+STOCK = ["iree-compile", "--iree-input-demote-f64-to-f32=false"]
 OURS = ["iree-dispatch-compile", "--policy=cost"]
 DYNAMIC_SIZE = "1"
 """The corpus's dynamic networks assert that their sequence has this length."""

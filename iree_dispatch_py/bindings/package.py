@@ -39,6 +39,10 @@ class Bindings:
         """Whether the parser and the printer can be given a file's name; not in IREE 3.1."""
         return hasattr(self.ir.Module, "parseFile")
 
+    @property
+    def can_set_locations(self) -> bool:
+        return getattr(self.ir.Operation.location, "fset", None) is not None
+
 
 @cache
 def _import(package: str) -> Bindings:

@@ -41,6 +41,7 @@ def _parser() -> ArgumentParser:
     reporting.add_arguments(parser)
     running.add_arguments(parser)
     add_build_arguments(parser)
+    parser.add_argument("--optimize", action="store_true", help="our best build without measuring")
     parser.add_argument(
         "--repair", action="store_true", help="undo the fusions that IREE cannot compile, and go on"
     )
@@ -134,6 +135,7 @@ def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
                 compiled = compile_model(
                     model,
                     for_iree,
+                    optimize=args.optimize,
                     policy=args.policy,
                     plan=args.plan,
                     rewrites=args.rewrite,

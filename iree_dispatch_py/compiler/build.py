@@ -25,6 +25,7 @@ from iree_dispatch_py.fusion.partition import Partition
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.paths import replacing
+from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.rewrites.rewrite import Decided
@@ -61,6 +62,8 @@ class Build:
     policy: str | Policy | None = None
     """By default the plan's, or else IREE's."""
     extensions: Extensions = Extensions()
+    unscheduled: frozenset[str] = frozenset()
+    """The places that keep IREE's schedule, whatever the plan and the schedulers say."""
     checkpoints: Path | None = None
     """A folder for the results of stages. Builds of one model share it, also at the same time."""
     with_report: bool = False
@@ -80,6 +83,7 @@ class Build:
         found = self.findings = Findings()
         settings, rewrites = with_plan(self.settings, plan), self.extensions.rewrites_for(plan)
         schedulers = self.extensions.schedulers
+        planned = {**plan.schedules, **dict.fromkeys(self.unscheduled, Schedule())}
         with ExitStack() as resources:
             chain = _Chain(self, settings, resources)
             self.progress("[1/4] the front end, and rewrites")
@@ -100,7 +104,9 @@ class Build:
                 )
             self.progress("[4/4] schedules, and IREE's back end")
             worker = chain.worker()
-            found.scheduled = stages.schedule(worker, settings, schedulers, plan, self.diagnostics)
+            found.scheduled = stages.schedule(
+                worker, settings, schedulers, planned, self.diagnostics
+            )
             found.report = found.report and with_later_findings(
                 found.report, kernels, found.scheduled
             )

@@ -21,6 +21,7 @@ from iree_dispatch_py.compiler.failures.culprits import run_explaining
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
 from iree_dispatch_py.compiler.failures.repair import run_repairing
 from iree_dispatch_py.compiler.iree_compile import probe, run_iree_compile
+from iree_dispatch_py.compiler.optimizing import optimized
 from iree_dispatch_py.compiler.plan_settings import require_plan_holds, warn_if_made_otherwise
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
@@ -54,6 +55,7 @@ def compile_model(
     model: Model,
     flags: Iterable[str] = (),
     *,
+    optimize: bool = False,
     policy: str | Policy | None = None,
     plan: Plan | str | os.PathLike[str] | None = None,
     save_plan: str | os.PathLike[str] | None = None,
@@ -78,6 +80,7 @@ def compile_model(
     `progress` a line as each stage begins, and `diagnostics` the warnings. IREE's errors are raised
     as `CompileError`. `rewrites` and `schedulers` are objects, or `FILE.py:CLASS`.
 
+    `optimize` asks for our best build without measuring, and implies `repair`.
     `repair` undoes the fusions on which IREE fails, crashes or hangs. A kernel counts as hung after
     `kernel_timeout` seconds of CPU time.
 
@@ -85,6 +88,7 @@ def compile_model(
     the path of a recorded profile. `run` says how those two call the model.
     """
     settings, run = Settings.parse(flags), run or RunOptions()
+    repair = repair or optimize
     check_files(model, settings, run, ("save_plan", save_plan))
     plan = plan if plan is None or isinstance(plan, Plan) else Plan.load(plan)
     build = Build(
@@ -100,6 +104,7 @@ def compile_model(
         progress=progress,
         diagnostics=diagnostics,
     )
+    build = optimized(build) if optimize else build
     if profile is not False and not (full_report and settings.creates_dispatches):
         raise OptionError("a profile needs a report, of a build that creates the dispatches")
     recorded = None if isinstance(profile, bool) else read_profile(profile)
@@ -115,8 +120,9 @@ def compile_model(
         file = output if output and not is_run else stack.enter_context(tempfile.TemporaryFile())
         if is_run or repair or settings.export:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
-            build.settings = settings.exporting_to(folder / "parameters.irpa")
-        if is_run or (repair and settings.creates_dispatches):
+            build.settings = build.settings.exporting_to(folder / "parameters.irpa")
+        repair = repair and settings.creates_dispatches
+        if is_run or repair:
             build.model, build.checkpoints = folder / "model.mlirbc", folder if repair else None
             build.settings, entries = run_front_end_once(
                 model, build.settings, build.model, diagnostics

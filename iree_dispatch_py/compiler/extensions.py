@@ -7,9 +7,12 @@ from typing import Self
 
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.plans.plan import Plan
+from iree_dispatch_py.rewrites.catalogue import REWRITES
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.schedules.scheduler import Scheduler
 from iree_dispatch_py.user_code import load_instance
+
+_NAME = re.compile(r"[\w-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,15 @@ class Extensions:
             ),
         )
         names = [getattr(each, "name", "") for each in loaded.rewrites]
-        if len({name for name in names if re.fullmatch(r"[\w-]+", name, re.ASCII)}) < len(names):
-            raise OptionError(f"each rewrite needs its own `name`, like a-b: {names}")
+        if len(set(filter(_NAME.fullmatch, names))) < len(names):
+            raise OptionError(f"each rewrite needs its own `name`, such as a-b: {names}")
         return loaded
 
     def rewrites_for(self, plan: Plan) -> list[tuple[Rewrite, Mapping[str, str]]]:
-        """Each with the plan's variants: first the plan's rewrites in its order, then the others."""
-        known = {each.name: each for each in self.rewrites}
+        """Each with the plan's variants: these, and then the built-in ones that it names."""
+        own = {each.name: each for each in self.rewrites}
+        known = REWRITES | own
         for name in plan.rewrites.keys() - known.keys():
             raise plan.error(name, f"the rewrite '{name}' is unknown; pass --rewrite=FILE.py:CLASS")
-        return [(known[name], plan.rewrites.get(name, {})) for name in {**plan.rewrites, **known}]
+        names = [*own, *(name for name in REWRITES if name in plan.rewrites and name not in own)]
+        return [(known[name], plan.rewrites.get(name, {})) for name in names]

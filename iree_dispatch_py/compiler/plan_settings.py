@@ -1,6 +1,7 @@
 """Between a plan and the settings of a build: the flags that it sets, and those that it records."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import metadata
 from typing import Any
@@ -22,7 +23,6 @@ def with_plan(settings: Settings, plan: Plan) -> Settings:
         if given.get(name, value) != value:
             theirs = _word(name, given[name])
             raise plan.error(name, f"the plan sets {_word(name, value)}, and the command {theirs}")
-    added = [_word(name, value) for name, value in plan.flags.items() if name not in given]
     values = {**plan.flags, **given}
     if early := next(filter(values.get, iree_flags.EARLY_TILING_FLAGS), None):
         for each in plan.entries:
@@ -33,8 +33,12 @@ def with_plan(settings: Settings, plan: Plan) -> Settings:
     if entry is not None and not any(tiling):
         if tiling:
             raise entry.error("this entry needs data tiling, which a flag turns off")
-        added.append(f"--{DATA_TILING}")
-        settings = replace(settings, tiles_only_planned=True)
+        settings = replace(with_defaults(settings, {DATA_TILING: True}), tiles_only_planned=True)
+    return with_defaults(settings, plan.flags)
+
+
+def with_defaults(settings: Settings, flags: Mapping[str, FlagValue]) -> Settings:
+    added = [_word(name, value) for name, value in flags.items() if name not in settings.choices]
     return replace(settings, flags=Flags((*settings.flags, *added)))
 
 

@@ -75,12 +75,12 @@ class Settings:
 
     def runs(self, phase: str) -> bool:
         first, this, last = map(PHASES.index, (self.compile_from, phase, self.compile_to))
-        return first < this <= last and self.compile_mode == "std"
+        return first < this <= last
 
     @property
     def creates_dispatches(self) -> bool:
         is_on_host = self.flags.values.get(iree_flags.EXECUTION_MODEL) == "host-only"
-        return self.runs("dispatch-creation") and not is_on_host
+        return self.runs("dispatch-creation") and self.compile_mode == "std" and not is_on_host
 
     @cached_property
     def choices(self) -> dict[str, FlagValue]:

@@ -18,7 +18,7 @@ from iree_dispatch_py.compiler.worker import Receiver, Worker, parse_module
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.tags import FUSED, ROOT
 from iree_dispatch_py.ops.dispatches import Fingerprint, fingerprints, host_functions
-from iree_dispatch_py.plans.plan import Plan
+from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Kernel
 from iree_dispatch_py.rewrites import safeguards
@@ -100,20 +100,20 @@ def schedule(
     worker: Worker,
     settings: Settings,
     schedulers: Sequence[Scheduler],
-    plan: Plan,
+    planned: Mapping[str, Schedule],
     diagnostics: Receiver,
 ) -> dict[str, Scheduled]:
     worker.advance("executable-configurations")
-    if not (schedulers or plan.schedules) or worker.phase != "executable-configurations":
+    if not (schedulers or planned) or worker.phase != "executable-configurations":
         return {}
     chosen, target = {}, target_of(settings.flags)
     for name, bytecode in worker.apply(_kernels_as_bytecode).items():
         module = parse_module(bytecode)
         kernel = module.body.operations[0].operation
-        if scheduled := choose_schedule(kernel, schedulers, plan.schedules, target):
+        if scheduled := choose_schedule(kernel, schedulers, planned, target):
             chosen[name] = scheduled
     worker.apply(set_schedules, {name: each.schedule for name, each in chosen.items()})
-    _warn_of_stale("a schedule", plan.schedules, [s.place for s in chosen.values()], diagnostics)
+    _warn_of_stale("a schedule", planned, [s.place for s in chosen.values()], diagnostics)
     return chosen
 
 

@@ -29,6 +29,11 @@ def is_contraction(node: Node) -> bool:
     )
 
 
+def sums_products(node: Node) -> bool:
+    """Of floats, whatever its maps."""
+    return _product_and_sum(node) == _FLOAT
+
+
 @once_per_node
 def is_data_tiled_convolution(node: Node) -> bool:
     """A 2-D convolution whose input and output channels are each split into two loops."""

@@ -9,7 +9,11 @@ from iree_dispatch_py.passes.form_dispatch_regions import (
     TagFusionGroups,
     WrapFusionGroups,
 )
-from iree_dispatch_py.passes.module_passes import OutlineDispatchRegions, SpecializeDispatches
+from iree_dispatch_py.passes.module_passes import (
+    ApplyRewrites,
+    OutlineDispatchRegions,
+    SpecializeDispatches,
+)
 
 PASSES: dict[str, type[Pass]] = {
     cls.name: cls
@@ -19,6 +23,7 @@ PASSES: dict[str, type[Pass]] = {
         WrapFusionGroups,
         CloneProducers,
         DispatchPipeline,
+        ApplyRewrites,
         OutlineDispatchRegions,
         SpecializeDispatches,
         DescribeOps,

@@ -105,14 +105,23 @@ class Schedule:
     """The part of the result that stays in registers."""
     vector_reduction: tuple[int, ...] | None = None
     vector_inner_parallel: tuple[int, ...] | None = None
+    pipeline: str | None = None
+    """The name of one of IREE's, such as `DoubleTilingExpert`."""
+    peel: bool | None = None
+    """Whether a loop's last, smaller tile gets code of its own."""
 
     @property
     def levels(self) -> dict[str, tuple[int, ...]]:
         """Those that are set."""
-        return {level: tuple(sizes) for level, sizes in vars(self).items() if sizes is not None}
+        sizes = ((level, getattr(self, level)) for level in LEVELS)
+        return {level: tuple(each) for level, each in sizes if each is not None}
 
     def __str__(self) -> str:
-        return ", ".join(f"{level} = {list(sizes)}" for level, sizes in self.levels.items())
+        used = ((level, sizes) for level, sizes in self.levels.items() if any(sizes))
+        return ", ".join(f"{level} = {list(sizes)}" for level, sizes in used)
+
+
+LEVELS = tuple(vars(Schedule()))[:-2]
 
 
 def to_toml(values: Mapping[str, object]) -> str:

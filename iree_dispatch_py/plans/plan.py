@@ -26,7 +26,7 @@ class Plan:
     flags: Mapping[str, FlagValue] = field(default_factory=dict)
     """By their names without dashes in front."""
     rewrites: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each rewrite to apply, in order, its variant by place. Other places get the default."""
+    """For each rewrite to apply, its variant by place. Other places get the default."""
     entries: tuple[Entry, ...] = ()
     schedules: Mapping[str, Schedule] = field(default_factory=dict)
     """By the signature of a kernel's root op."""
@@ -59,7 +59,12 @@ class Plan:
         is_old = not (self.cpu or self.input or self.rewrites or self.schedules)
         head = {key: getattr(self, key) for key in ("policy", "iree", "target", "cpu", "input")}
         tables = {"options": self.options, "flags": self.flags, "rewrites": self.rewrites}
-        schedules = {"schedules": {place: each.levels for place, each in self.schedules.items()}}
+        schedules = {
+            "schedules": {
+                place: {k: v for k, v in vars(each).items() if v is not None}
+                for place, each in self.schedules.items()
+            }
+        }
         top = {
             "format": 1 if is_old else FORMAT,
             **head,

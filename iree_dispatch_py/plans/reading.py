@@ -16,6 +16,7 @@ from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import PLAN_FLAGS
 from iree_dispatch_py.plans.entries import (
     ANY_DISTANCE,
+    LEVELS,
     ON_OPS,
     ON_PAIRS,
     Action,
@@ -49,7 +50,16 @@ _ENTRY_KEYS: _Types = {
     "only": _COUNT | Annotated[list[_COUNT], msgspec.Meta(min_length=1)] | Literal["all"],
     "of": int,
 }
-_SCHEDULE_KEYS = dict.fromkeys(vars(Schedule()), list[Annotated[int, msgspec.Meta(ge=0)]])
+_SCHEDULE_KEYS: _Types = {
+    **dict.fromkeys(LEVELS, list[Annotated[int, msgspec.Meta(ge=0)]]),
+    "pipeline": (
+        "DoubleTilingExpert",
+        "ConvTileAndDecomposeExpert",
+        "Mmt4dTilingExpert",
+        "Default",
+    ),
+    "peel": bool,
+}
 _HEADER = re.compile(r"\s*\[+\s*([^].\s]*)[^]]*]")
 _KEY = re.compile(r"""\s*["']?([^"'=#\s]+)["']?\s*=""")
 
@@ -113,7 +123,7 @@ def read_plan(content: str | bytes, name: str) -> dict[str, Any]:
     table("flags").check(flags, PLAN_FLAGS, "a flag that a plan may set")
     schedules = data.get("schedules", {})
     for index, levels in enumerate(schedules.values()):
-        table("schedules", index).check(levels, _SCHEDULE_KEYS, "a level of a schedule")
+        table("schedules", index).check(levels, _SCHEDULE_KEYS, "a key of a schedule")
     keyed = ((top, data), (table("options"), options), (table("flags"), flags))
     sources = {key: table("rewrites", i).source() for i, key in enumerate(data.get("rewrites", ()))}
     return {

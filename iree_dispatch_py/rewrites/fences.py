@@ -25,10 +25,6 @@ def fence_read(use: Use) -> None:
     _redirect([use], _marked(BARRIER, [use.value], use.consumer))
 
 
-def fence_operand(use: Use) -> None:
-    _redirect([use], _fenced(use.value, use.consumer))
-
-
 def force_copy(tensor: Value, updater: Node) -> None:
     """Has `updater` work on a copy. IREE makes one of a tensor that is plainly needed later."""
     reads = inputs(updater) if updater.name == REGION else updater.operands

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.graph.model import Block, Graph, Node, Value
-from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.rounding import roundings
-from iree_dispatch_py.rewrites.fences import fence_operand, fence_results
+from iree_dispatch_py.rewrites.fences import fence_results, force_copy
+from iree_dispatch_py.rewrites.storage import updated_operands
 
 _COMPUTING = (
     *("linalg.", "iree_linalg_ext.", "arith.", "math."),
@@ -18,10 +18,10 @@ _CONTROL_FLOW = ("scf.for", "scf.if", "scf.while", "scf.index_switch")
 def isolate_ops(graph: Graph) -> bool:
     """Hides each op's results from their users, so that nothing is fused, folded or shared."""
     for node in list(_computing_ops(graph.body)):
-        for index in describe(node).inits:  # One that is also read then gets a copy.
-            if _needs_fence(node.operand(index)):
-                fence_operand(node.operands[index])
-        if node.results and all(map(_needs_fence, node.results)):
+        updated = [use.value for use in updated_operands(node) if _needs_fence(use.value)]
+        for tensor in updated:
+            force_copy(tensor, node)
+        if not updated and node.results and all(map(_needs_fence, node.results)):
             fence_results(node)
     return True
 

@@ -6,14 +6,18 @@ product = build.generic("m k, k n -> m n", [a, b], lambda x, y, sum: sum + x * y
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from math import prod
 
 from iree_dispatch_py import bindings
-from iree_dispatch_py.bindings.affine import IndexingMap
+from iree_dispatch_py.bindings.affine import IndexingMap, substitute
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.description import PARALLEL, REDUCTION
+from iree_dispatch_py.ops.description import PARALLEL, REDUCTION, describe
 from iree_dispatch_py.rewriting import edits
-from iree_dispatch_py.rewriting.generics import NewGeneric
-from iree_dispatch_py.rewriting.matching import Number
+from iree_dispatch_py.rewriting.generics import NewGeneric, Operand
+from iree_dispatch_py.rewriting.matching import Number, before_copies
+
+_BARRIER = "iree_tensor_ext.compute_barrier.start"
 
 Size = int | Value
 """A static size, or the value of a dynamic one."""
@@ -44,6 +48,23 @@ class Scalar:
         return Scalar(
             self.body.add("arith.constant", [], [held.type], value=held).result, self.body
         )
+
+    def is_below(self, limit: "Scalar | int") -> "Scalar":
+        """For integers, which it reads without a sign."""
+        ir, context = bindings.bindings_of(self.handle).ir, self.handle.context
+        i1, i64 = (ir.IntegerType.get_signless(bits, context) for bits in (1, 64))
+        operands, below = [self.handle, self.like(limit).handle], ir.IntegerAttr.get(i64, 6)
+        return Scalar(
+            self.body.add("arith.cmpi", operands, [i1], predicate=below).result, self.body
+        )
+
+    def select(self, then: "Scalar", otherwise: "Scalar | Number") -> "Scalar":
+        operands = [self.handle, then.handle, then.like(otherwise).handle]
+        return Scalar(self.body.add("arith.select", operands, [then.handle.type]).result, self.body)
+
+    def extract(self, tensor: Value, indices: Sequence["Scalar"]) -> "Scalar":
+        """An element of any tensor, read in the body that this scalar is in."""
+        return Scalar(self.body.extract(tensor, [each.handle for each in indices]), self.body)
 
     def _arithmetic(self, stem: str, other: "Scalar | Number") -> "Scalar":
         return self.op(f"arith.{stem}{'f' if _is_float(self.handle.type) else 'i'}", other)
@@ -146,9 +167,106 @@ class Builder:
         elements = [*map(op.element, operands), *op.init_elements * (init is not None)]
         return op.finish([body(*(Scalar(each, op) for each in elements)).handle]).results[0]
 
+    def tabulated(
+        self, sizes: Mapping[str, Size], element: str, body: Callable[[dict[str, Scalar]], Scalar]
+    ) -> Value:
+        """A tensor with these named dimensions. `body` gets an element's index in each."""
+        result = self.empty(list(sizes.values()), element), IndexingMap.identity(len(sizes))
+        op = NewGeneric([PARALLEL] * len(sizes), [], [result], self._anchor)
+        indices = {name: Scalar(op.index(dim), op) for dim, name in enumerate(sizes)}
+        return op.finish([body(indices).handle]).results[0]
+
+    def restated(
+        self,
+        node: Node,
+        loops: Sequence[int],
+        inputs: Sequence[Operand],
+        init: Operand,
+        moved: Mapping[Value, tuple[Value, Sequence[int]]] = {},
+    ) -> Value:
+        """`node`'s body on other operands, with its loops in this order. Maps use its numbers.
+
+        For a tensor that the body extracts from, `moved` gives a transposed one and that order.
+        """
+
+        def renumbered(operand: Operand) -> Operand:
+            value, map_ = operand
+            indices = (substitute(each, lambda loop: loops.index(loop)) for each in map_.results)
+            return value, IndexingMap(map_.loops, tuple(indices))
+
+        reads, iterators = list(map(renumbered, inputs)), describe(node).iterators
+        op = NewGeneric(
+            [iterators[loop] for loop in loops], reads, [renumbered(init)], self._anchor
+        )
+        arguments = [*map(op.element, reads), *op.init_elements]
+
+        def extract(
+            tensor: Value, order: Sequence[int], at: list[bindings.Value]
+        ) -> bindings.Value:
+            return op.extract(tensor, [at[dim] for dim in order])
+
+        extracts = {old: partial(extract, *new) for old, new in moved.items()}
+        results = op.copy_body(node, arguments, lambda loop: op.index(loops.index(loop)), extracts)
+        return op.finish(results).results[0]
+
+    def transposed(self, tensor: Value, order: Sequence[int]) -> Value:
+        """Dimension `n` of the result is dimension `order[n]` of `tensor`."""
+        written = IndexingMap(len(order), tuple(order.index(dim) for dim in range(len(order))))
+        source, read = before_copies(tensor, written)
+        if read.is_identity:
+            return source
+        names = (" ".join(f"d{dim}" for dim in dims) for dims in (read.dims, range(len(order))))
+        sizes = {f"d{new}": self.size(tensor, old) for new, old in enumerate(order)}
+        return self.generic(" -> ".join(names), [source], sizes=sizes)
+
+    def stored(self, tensor: Value) -> Value:
+        """The same static tensor, which IREE then keeps in memory, fusing nothing across it."""
+        if not self._cache.context.is_registered_operation(_BARRIER):
+            return tensor
+        return self.op(_BARRIER, [tensor], tensor.type.handle)
+
+    def merged(self, tensor: Value, first: int, count: int | None = None) -> Value:
+        """With `count` static dimensions from `first` on as one; by default all the rest."""
+        shape = [size or 0 for size in tensor.type.shape]
+        last = len(shape) if count is None else first + count
+        if last - first == 1:
+            return tensor
+        merged = [*shape[:first], prod(shape[first:last]), *shape[last:]]
+        type_, groups = (
+            self.tensor_type(merged, element_of(tensor)),
+            self._groups(len(shape), first, last),
+        )
+        return self.op("tensor.collapse_shape", [tensor], type_, reassociation=groups)
+
+    def split(self, tensor: Value, dim: int, inner: int) -> Value:
+        """With that dimension as two, of which the second has the size `inner`. All are static."""
+        shape = [size or 0 for size in tensor.type.shape]
+        shape[dim : dim + 1] = shape[dim] // inner, inner
+        attributes = {
+            "reassociation": self._groups(len(shape), dim, dim + 2),
+            "static_output_shape": edits.i64_array(shape, self._anchor),
+        }
+        type_ = self.tensor_type(shape, element_of(tensor))
+        return self.op("tensor.expand_shape", [tensor], type_, **attributes)
+
+    def concatenated(self, parts: Sequence[Value], dim: int) -> Value:
+        """For static sizes."""
+        shape = [size or 0 for size in parts[0].type.shape]
+        shape[dim] = sum(part.type.shape[dim] or 0 for part in parts)
+        type_ = self.tensor_type(shape, element_of(parts[0]))
+        return self.op("tensor.concat", parts, type_, dim=self._attribute(str(dim)))
+
+    def _groups(self, rank: int, first: int, last: int) -> bindings.Attribute:
+        groups = [[dim] for dim in range(rank)]
+        groups[first:last] = [list(range(first, last))]
+        return self._attribute(str(groups))
+
+    def _attribute(self, text: str) -> bindings.Attribute:
+        return self._ir.Attribute.parse(text, self._cache.context)
+
     def _map(self, loops: Sequence[str], indices: Sequence[str]) -> IndexingMap:
         text = f"affine_map<({', '.join(loops)}) -> ({', '.join(indices)})>"
-        return self._cache.indexing_map(self._ir.Attribute.parse(text, self._cache.context))
+        return self._cache.indexing_map(self._attribute(text))
 
 
 def element_of(value: Value) -> str:

@@ -22,15 +22,18 @@ _STRUCTURAL_ATTRIBUTES = {
 
 @once_per_node
 def is_rebuildable(node: Node) -> bool:
+    maps = describe(node).operand_maps
+    return can_be_restated(node) and all(map_ and map_.is_projected_permutation for map_ in maps)
+
+
+def can_be_restated(node: Node) -> bool:
     """Whether a generic op with this op's maps and a copy of its body would mean the same."""
-    description = describe(node)
     return (
         node.name.startswith("linalg.")
         and node.name != "linalg.fill"
-        and description.structured
+        and describe(node).structured
         and not node.regions
         and node.block.is_ordered
-        and all(map_ and map_.is_projected_permutation for map_ in description.operand_maps)
         and all(is_plain_tensor(u.value) or u.value.type.is_int_or_float for u in node.operands)
         and effect(node) in (Effect.NONE, Effect.ASSERT)
         and listed_attributes(node.op).keys() <= _STRUCTURAL_ATTRIBUTES

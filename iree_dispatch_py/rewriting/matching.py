@@ -75,6 +75,38 @@ def number_in(value: bindings.Value) -> Number | None:
     return held.value if isinstance(held, ir.FloatAttr | ir.IntegerAttr) else None
 
 
+def copy_of(tensor: Value) -> tuple[Value, IndexingMap] | None:
+    """If it is a transposition or a broadcast: the source, and its index for each of `tensor`'s."""
+    node = tensor.producer
+    if node is None or not node.name.startswith("linalg.") or len(node.operands) != 2:
+        return None
+    description = describe(node)
+    if not (description.structured and description.is_parallel and node.operand(0).type.is_tensor):
+        return None
+    read, written = (each for each in description.operand_maps if each)
+    copies = terminator(node.op).operands[0] == node.op.regions[0].blocks[0].arguments[0]
+    is_alone = len(node.op.regions[0].blocks[0].operations) == 1
+    if not (copies and is_alone and read.is_projected_permutation and written.is_permutation):
+        return None
+    return node.operand(0), IndexingMap(read.loops, tuple(map(written.dims.index, read.dims)))
+
+
+def transposition_of(tensor: Value) -> tuple[Value, list[int]] | None:
+    """The source, and for each dimension of `tensor` the source's."""
+    source, read = copy_of(tensor) or (tensor, None)
+    if read is None or not read.is_permutation:
+        return None
+    return source, [read.dims.index(dim) for dim in range(read.loops)]
+
+
+def before_copies(tensor: Value, read: IndexingMap) -> tuple[Value, IndexingMap]:
+    """What an op that reads `tensor` through `read` could read instead, and how."""
+    while copied := copy_of(tensor):
+        tensor, inner = copied
+        read = IndexingMap(read.loops, tuple(read.results[dim] for dim in inner.dims))
+    return tensor, read
+
+
 def _term_or_number(value: Value, read: IndexingMap | None = None) -> Term | Number:
     number = number_in(value.handle)
     return term_of(value, read) if number is None else number

@@ -1,14 +1,18 @@
 """Reads and sets the attributes in which IREE's CPU back end keeps a kernel's schedule."""
 
+import re
 from collections.abc import Mapping
 
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.attributes import is_instance, keywords_of
-from iree_dispatch_py.bindings.operations import attribute, descendants, symbol_name
-from iree_dispatch_py.plans.entries import Schedule
+from iree_dispatch_py.bindings.operations import attribute, defining_op, descendants, symbol_name
+from iree_dispatch_py.plans.entries import LEVELS, Schedule
 
 _CONFIG, _CPU_CONFIG = "lowering_config", "iree_cpu.lowering_config"
 _TRANSLATION = "translation_info"
+_PEELING = "enable_loop_peeling"
+_OF_THE_ROOT = {"cache_parallel", "vector_common_parallel"}
+"""At these levels the root is tiled, and the other ops are fused into its loops."""
 
 
 def configured_kernels(module: Operation) -> dict[str, Operation]:
@@ -18,32 +22,43 @@ def configured_kernels(module: Operation) -> dict[str, Operation]:
 
 
 def is_root(op: Operation) -> bool:
-    """The op that is tiled. The others of its kernel are fused into its loops."""
     return "distribution" in (_levels(op) or ())
 
 
-def read_schedule(root: Operation) -> Schedule | None:
+def read_schedule(function: Operation, root: Operation) -> Schedule | None:
     """`None` if it holds more than plain sizes, as for scalable vectors."""
-    levels = _levels(root)
-    return Schedule(**levels) if levels and levels.keys() <= vars(Schedule()).keys() else None
+    levels, translation = _levels(root), str(function.attributes[_TRANSLATION])
+    pipeline = re.search(r"#iree_cpu\.pipeline<(\w+)>", translation)
+    if not (pipeline and levels and levels.keys() <= set(LEVELS)):
+        return None
+    return Schedule(**levels, pipeline=pipeline[1], peel=_PEELING in translation)
 
 
 def set_schedules(module: Operation, schedules: Mapping[str, Schedule]) -> None:
     """`schedules` are by the kernels' names."""
+    parse = bindings_of(module).ir.Attribute.parse
     for name, function in configured_kernels(module).items():
-        if name not in schedules:
+        if (new := schedules.get(name, Schedule())) == Schedule():
             continue
         ops = [(op, levels) for op in descendants(function) if (levels := _levels(op))]
-        old, new = next(levels for op, levels in ops if is_root(op)), schedules[name].levels
-        for op, levels in ops:
-            # An op whose sizes IREE has copied from the root's follows them.
-            copied = (each for each in new if each in levels and each in old)
-            changed = {
-                each: new[each][: len(levels[each])]
-                for each in copied
-                if levels[each] == old[each][: len(levels[each])]
-            }
-            _set_levels(op, levels | (new if is_root(op) else changed))
+        root = next(op for op, _ in ops if is_root(op))
+        old = read_schedule(function, root) or Schedule()
+        for op, levels in ops if new.vector_common_parallel else ():
+            # Without sizes of its own, an op is vectorized at the size of its tile.
+            if op is not root and levels.keys() <= _OF_THE_ROOT:
+                del op.attributes[_CONFIG]
+        levels = old.levels | new.levels
+        _set_levels(root, {k: v for k, v in levels.items() if k != "cache_parallel" or any(v)})
+        # IREE peels the loops around an op that has sizes, and a convolution loses its own.
+        start = defining_op(root.operands[len(root.operands) - 1])
+        if start is not None and start.name == "linalg.fill" and new.vector_common_parallel:
+            sizes = new.vector_common_parallel[: start.results[0].type.rank]
+            _set_levels(start, {"vector_common_parallel": sizes})
+        if new.pipeline is not None or new.peel is not None:
+            peeling = f", {{{_PEELING}}}" * bool(old.peel if new.peel is None else new.peel)
+            pipeline = f"pipeline = #iree_cpu.pipeline<{new.pipeline or old.pipeline}>"
+            text = f"#iree_codegen.translation_info<{pipeline}{peeling}>"
+            function.attributes[_TRANSLATION] = parse(text, module.context)
 
 
 def _levels(op: Operation) -> dict[str, tuple[int, ...]] | None:
@@ -62,6 +77,5 @@ def _levels(op: Operation) -> dict[str, tuple[int, ...]] | None:
 def _set_levels(op: Operation, levels: Mapping[str, tuple[int, ...]]) -> None:
     """The bindings can make this attribute only from its text."""
     entries = ", ".join(f"{level} = {list(sizes)}" for level, sizes in levels.items())
-    op.attributes[_CONFIG] = bindings_of(op).ir.Attribute.parse(
-        f"#{_CPU_CONFIG}<{entries}>", op.context
-    )
+    text = f"#{_CPU_CONFIG}<{entries}>"
+    op.attributes[_CONFIG] = bindings_of(op).ir.Attribute.parse(text, op.context)

@@ -43,7 +43,7 @@ def choose_schedule(
     """`None` if neither the plan nor a scheduler has anything to say about this function."""
     with ContextCache(kernel.context) as cache:
         root = next((n for n in walk(read_function(kernel, cache).body) if is_root(n.op)), None)
-        if root is None or (default := read_schedule(root.op)) is None:
+        if root is None or (default := read_schedule(kernel, root.op)) is None:
             return None
         place, loops = signature(root), describe(root).loops
         schedules = [planned[place]] if place in planned else []

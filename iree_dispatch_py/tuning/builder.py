@@ -20,6 +20,7 @@ import loky
 from iree_dispatch_py.bindings.locations import SourcePosition
 from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.failures.failure import BuildError
+from iree_dispatch_py.compiler.optimizing import optimized
 from iree_dispatch_py.errors import CompileError, DispatchError, PlanError
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.tuning.candidates import Built, Candidate, Change, Failed, Outcome
@@ -129,6 +130,7 @@ def build_candidate(template: bytes, candidate: Candidate, timeout: float | None
     )
     build.plan, build.timeout = replace(plan, entries=tuple(numbered)), timeout
     build.partitions = lambda found: changes.extend(partition_changes(found, plan.entries))
+    build = optimized(build) if candidate.optimizes else build
     with tempfile.TemporaryDirectory(prefix="iree-dispatch-") as folder:
         files = Path(folder, "module"), Path(folder, "parameters.irpa")
         build.settings = build.settings.exporting_to(files[1])

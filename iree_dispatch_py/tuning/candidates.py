@@ -23,6 +23,7 @@ class Choice:
     policy: str | None = None
     variants: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """By the rewrite's name and the place."""
+    optimizes: bool = False
     part_of: "Choice | None" = None
     """A wider choice, to which this one adds nothing."""
 
@@ -50,13 +51,16 @@ class Candidate:
     flags: tuple[tuple[str, FlagValue], ...] = ()
     variants: tuple[tuple[tuple[str, str], str], ...] = ()
     changes: tuple[Change, ...] = ()
+    optimizes: bool = False
+    """Whether it has all that `--optimize` adds."""
     gains: tuple[Gain, ...] = field(default=(), compare=False)
     """The steps that led to it, each with the speed-up that it showed."""
 
     def choosing(self, choice: Choice) -> "Candidate":
         flags = tuple(sorted({**dict(self.flags), **choice.flags}.items()))
         variants = tuple(sorted({**dict(self.variants), **choice.variants}.items()))
-        return Candidate(choice.policy or self.policy, flags, variants, (), self.gains)
+        optimizes = self.optimizes or choice.optimizes
+        return Candidate(choice.policy or self.policy, flags, variants, (), optimizes, self.gains)
 
     def has(self, choice: Choice) -> bool:
         if choice.part_of and self.has(choice.part_of):

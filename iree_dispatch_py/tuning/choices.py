@@ -23,6 +23,7 @@ POLICY = "policy"
 _PREFIX = "iree-dispatch-creation-enable-"
 
 _TILING = Choice("data tiling", {DATA_TILING: True})
+_OPTIMIZE = Choice("--optimize", optimizes=True)
 _IM2COL = Choice("im2col", {"iree-global-opt-use-im2col-for-convs": True})
 _CHANNELS_LAST = Choice("channels last", {PREPROCESSING: CHANNELS_LAST})
 _O3 = Choice("O3", {"iree-opt-level": "O3"})
@@ -53,7 +54,7 @@ class Choices:
 
     def first(self) -> list[Choice]:
         """Those to build beside the baseline, before anything is known of the model."""
-        return self._open([_TILING])
+        return self._open([*[_OPTIMIZE] * self._for_cpu, _TILING])
 
     def major(self, baseline: Report) -> list[Choice]:
         """Im2col and O3 may pay only with data tiling, even if that has not paid by itself."""

@@ -35,7 +35,9 @@ class Database:
         self._records[self._key(kind, *candidates)] = value
 
     def _key(self, kind: str, *candidates: Candidate) -> str:
-        return _digest([self._workload, kind, *(each.plan.to_toml() for each in candidates)])
+        return _digest(
+            [self._workload, kind, *((each.optimizes, each.plan.to_toml()) for each in candidates)]
+        )
 
 
 def workload_of(template: Build, run: RunOptions) -> str:

@@ -40,10 +40,15 @@ def program():
 
 @pytest.fixture(scope="session")
 def stock(program, cpu):
-    """The output of IREE's own `iree-compile`."""
+    """The output of IREE's own `iree-compile`, told to keep f64 as we do."""
 
     def run(*arguments):
-        command = [program("iree-compile"), *cpu, *arguments]
+        command = [
+            program("iree-compile"),
+            "--iree-input-demote-f64-to-f32=false",
+            *cpu,
+            *arguments,
+        ]
         return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
 
     return run

@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import termios
 from contextlib import suppress
 
 import pytest
@@ -81,6 +82,7 @@ class TestFailures:
 @pytest.mark.iree("3.12", "3.14")
 def test_shows_stages_on_a_terminal(program, inputs):
     screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     command = [program("iree-dispatch-compile"), inputs / "stablehlo.mlir", "--compile-to=flow"]
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
     os.close(terminal)
@@ -89,8 +91,8 @@ def test_shows_stages_on_a_terminal(program, inputs):
         while chunk := os.read(screen, 4096):
             shown += chunk
     os.close(screen)
-    assert b"] form-dispatch-regions" in shown
-    assert shown.endswith(b"\r\x1b[K")
+    assert b"] the partition" in shown
+    assert shown.endswith(b" \r")
 
 
 @pytest.mark.iree("3.12", "3.14")

@@ -12,7 +12,7 @@ from iree_dispatch_py.tuning.candidates import Sample
 pytestmark = pytest.mark.iree("3.14")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-MODEL = Path(__file__).parent / "inputs" / "power_then_convolution.mlir"
+MODEL = EXAMPLES / "power_then_convolution.mlir"
 REWRITE, SCHEDULER = f"{EXAMPLES}/small_powers.py:SmallPowers", f"{EXAMPLES}/wide_rows.py:WideRows"
 BOTH = f"--rewrite={REWRITE}", f"--schedule={SCHEDULER}"
 HEAD = 'format = 2\npolicy = "iree-3.14"\n'
@@ -79,7 +79,9 @@ def test_the_tuner_tries_their_alternatives(cpu, tmp_path, monkeypatch):
 
     def sample(measurer, candidate, **options):
         times = {
-            each.name: 1 + len(each.rewrites) + 2 * (" 8, 0" not in (each.schedule or ""))
+            each.name: len(each.ops) ** 2
+            + len(each.rewrites)
+            + 2 * (" 8, 0" not in (each.schedule or ""))
             for each in measurer.built[candidate].report.kernels
         }
         return Sample(sum(times.values()), times)
@@ -89,10 +91,8 @@ def test_the_tuner_tries_their_alternatives(cpu, tmp_path, monkeypatch):
         monkeypatch.setattr(f"iree_dispatch_py.tuning.choices.Choices.{name}", lambda *_: [])
     both = {"rewrites": [REWRITE], "schedulers": [SCHEDULER]}
     result = idp.tune(MODEL, cpu, cache=tmp_path, **both)
-    assert [title.split()[:2] for title, _ in result.gains] == [
-        ["small-powers", "off"],
-        ["schedule", "conv"],
-    ]
+    assert list(result.plan.rewrites["small-powers"].values()) == ["off"]
+    assert [each.vector_common_parallel[3] for each in result.plan.schedules.values()] == [8]
     assert idp.compile_model(MODEL, cpu, plan=result.plan, rewrites=[REWRITE]) == result.module
 
 

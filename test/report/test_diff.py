@@ -210,11 +210,10 @@ def test_exit_codes_follow_the_partition_and_not_the_time(report, command):
         (b"[" * 100_000, "not JSON"),
         (b"[]", "it has no version"),
         (b'{"version": 2}', "it has version 2"),
-        (b'{"version": 1}', ".functions is missing"),
-        (b'{"version": 1, "functions": [], "extra": 0}', ".extra is not a known field"),
+        (b'{"version": 1}', "Object missing required field `functions`"),
         (
             STORED.read_bytes().replace(b'"bytes": 256', b'"bytes": "256"'),
-            '.functions[0].splits[0].bytes cannot be "256"',
+            "Expected `int | null`, got `str` - at `$.functions[0].splits[0].bytes`",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

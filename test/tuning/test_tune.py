@@ -1,7 +1,6 @@
 """The tuner with the real compiler and runtime. No test depends on which build is quicker."""
 
 import multiprocessing
-import pickle
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
@@ -16,6 +15,7 @@ from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.iree_compile import run_iree_compile, target_of
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.worker import Worker
+from iree_dispatch_py.iree_flags import KEEP_F64
 from iree_dispatch_py.plans.entries import Action, Pattern
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.programs import run_runtime_tool
@@ -63,14 +63,17 @@ def template(model=MODEL):
 
 
 def build(candidate, model=MODEL):
+    import cloudpickle
+
     from iree_dispatch_py.tuning.builder import build_candidate
 
-    return build_candidate(pickle.dumps(template(model)), candidate, None)
+    return build_candidate(cloudpickle.dumps(template(model)), candidate, None)
 
 
 def test_the_command_tunes_and_its_plan_builds_the_same_module(
     scratch, capfd, monkeypatch, matmuls_like_to_be_alone
 ):
+    monkeypatch.setattr(Choices, "first", lambda choices: [])
     monkeypatch.setattr("iree_dispatch_py.cli.tune._SECONDS_PER_LOG_LINE", 0)
     flags = [*CPU, *ALL_BUT_TILING, "--iree-opt-data-tiling=false"]
     command = [MODEL, *flags, "--policy=iree-3.14", "--cache=cache", "--save-plan=plan.toml"]
@@ -125,7 +128,7 @@ def test_a_build_offers_changes_and_knows_a_culprit():
 @pytest.mark.parametrize("choice", Choices([], for_cpu=True).for_back_end(), ids=lambda c: c.title)
 def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch, choice):
     def stock(*flags):
-        run_iree_compile([model, *CPU, *flags, "-o", "stock.vmfb"])
+        run_iree_compile([model, KEEP_F64, *CPU, *flags, "-o", "stock.vmfb"])
         return Path("stock.vmfb").read_bytes()
 
     model = MODEL.replace("tiny_mlp", "tiny_transformer")
@@ -161,8 +164,8 @@ def test_an_error_that_names_no_kernel_is_traced_by_its_location(monkeypatch):
 
 def test_a_build_with_wrong_results_is_dropped(scratch, monkeypatch):
     def run(module, call):
-        is_tiled = isinstance(module, Path) and b"_encod" in module.read_bytes()
-        return [each + is_tiled for each in original(module, call)]
+        is_changed = isinstance(module, Path) and module.stem != "0"  # The baseline's is the first.
+        return [each + is_changed for each in original(module, call)]
 
     said, original = [], execution.run
     monkeypatch.setattr(execution, "run", run)
@@ -170,7 +173,7 @@ def test_a_build_with_wrong_results_is_dropped(scratch, monkeypatch):
         monkeypatch.setattr(Choices, name, lambda *_: [])
     monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
     assert idp.tune(MODEL, CPU, cache="cache", diagnostics=said.append).gains == ()
-    assert said[0].startswith("remark: dropped 'data tiling': the check of @main against")
+    assert "remark: dropped 'data tiling': the check of @main against" in "".join(said)
 
 
 def test_an_interruption_ends_the_builds_quietly(scratch, monkeypatch, caplog):

@@ -40,7 +40,7 @@ def run_repairing(build: Build, output: IO[bytes]) -> None:
     with closing(Prober(settings, build.timeout or KERNEL_TIMEOUT)) as prober:
         build.is_hung = lambda found: bool(found.formation and prober.any_fails(found.formation))
         try:
-            return build.run(output)
+            return _run_dropping_schedules(build, output)
         except BuildError as error:
             failure, formation = error, build.findings.formation
             if formation is None:
@@ -54,9 +54,26 @@ def run_repairing(build: Build, output: IO[bytes]) -> None:
                 prober.close()
                 build.plan, build.policy = repairer.plan, None
                 try:
-                    return build.run(output)
+                    return _run_dropping_schedules(build, output)
                 except BuildError as error:
                     failure = error
+
+
+def _run_dropping_schedules(build: Build, output: IO[bytes]) -> None:
+    """A kernel that fails gets IREE's own schedule back; if none is named, all do."""
+    while True:
+        try:
+            return build.run(output)
+        except BuildError as error:
+            scheduled = build.findings.scheduled
+            blamed = {
+                scheduled[name].place for name in error.kernels or scheduled if name in scheduled
+            }
+            if blamed <= build.unscheduled:
+                raise
+            build.unscheduled |= blamed
+            why = str(error).splitlines()[0]
+            build.diagnostics(f"remark: repaired: {why}\nnote: IREE's own schedule is used\n")
 
 
 @contextmanager

@@ -1,0 +1,20 @@
+"""The built-in rewrites. Any plan may name them, and `--optimize` applies them in this order."""
+
+from iree_dispatch_py.rewrites.attention import Attention
+from iree_dispatch_py.rewrites.convolutions import Convolution
+from iree_dispatch_py.rewrites.integers import IntegerMatmul
+from iree_dispatch_py.rewrites.layouts import ChannelsLast
+from iree_dispatch_py.rewrites.matmuls import PackedMatmul
+from iree_dispatch_py.rewrites.resizes import Resize
+
+REWRITES = {
+    each.name: each
+    for each in (
+        Attention(),
+        IntegerMatmul(),
+        Resize(),
+        Convolution(),
+        ChannelsLast(),
+        PackedMatmul(),
+    )
+}

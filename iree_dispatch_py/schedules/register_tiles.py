@@ -1,0 +1,165 @@
+"""Tiles for sums of products, so that a block of the result stays in vector registers."""
+
+from math import prod
+
+from iree_dispatch_py.graph.model import Node
+from iree_dispatch_py.ops.contraction import is_contraction
+from iree_dispatch_py.ops.description import describe, loop_ranges
+from iree_dispatch_py.ops.windows import Window, window_of
+from iree_dispatch_py.plans.entries import Schedule
+from iree_dispatch_py.schedules.scheduler import Scheduler
+from iree_dispatch_py.target import Target
+
+_UNROLLED_STEPS = 4
+_MOST_ROWS_OF_A_TASK = 256
+_CACHED_BYTES = 192 << 10
+"""Of the left side, which each panel reads again."""
+_LEAST_PRODUCTS_OF_A_TASK = 1 << 18
+
+
+class RegisterTiles(Scheduler):
+    def propose(self, root: Node, default: Schedule, target: Target) -> list[Schedule]:
+        sizes = [size or 0 for size in loop_ranges(root)]
+        is_f32 = all(
+            use.value.type.is_tensor and str(use.value.type).endswith("f32>")
+            for use in root.operands
+        )
+        if not (root.name.startswith("linalg.") and is_f32 and all(sizes) and target.vector_bytes):
+            return []
+        if is_contraction(root):
+            return _for_contraction(root, sizes, target)
+        window = window_of(root)
+        if window:
+            return _for_window(root, window, target) if len(window.axes) == 2 else []
+        return _for_columns(root, sizes, target)
+
+
+def _for_contraction(root: Node, sizes: list[int], target: Target) -> list[Schedule]:
+    *inputs, result = (each.dims for each in describe(root).operand_maps if each)
+    column = result[-1] if result else None
+    right = next((each for each in inputs if each[-1:] == (column,)), None)
+    left = next((each for each in inputs if column not in each), None)
+    if column is None or left is None or right is None:
+        return []
+    summed = [loop for loop in range(len(sizes)) if loop not in result]
+    rows = [loop for loop in result if loop in left and loop not in right]
+    row = max(reversed(rows), key=sizes.__getitem__, default=None)
+    width = _width(sizes[column], target)
+    depth = prod(sizes[loop] for loop in summed)
+    step = _divisor_up_to(_UNROLLED_STEPS, sizes[summed[-1]])
+    schedules = []
+    for height in _heights(sizes[row] if row is not None else 1, width, target):
+        vector = dict.fromkeys(result, 1) | {column: width}
+        task = vector | {column: sizes[column]}
+        if row is not None:
+            vector[row], task[row] = height, _rows_of_a_task(sizes[row], height, depth)
+        for loop in reversed(result):  # Small tasks cost more to start than to do.
+            wanted = -(-_LEAST_PRODUCTS_OF_A_TASK // (prod(task.values()) * depth))
+            if task[loop] == 1:
+                task[loop] = _divisor_from(wanted, sizes[loop])
+        reduction = dict.fromkeys(summed, 1) | {summed[-1]: step}
+        schedules.append(_schedule(len(sizes), task, vector, reduction, "DoubleTilingExpert"))
+    return schedules
+
+
+def _for_window(root: Node, window: Window, target: Target) -> list[Schedule]:
+    sizes, (row, across) = window.sizes, window.positions
+    result = (describe(root).result_map(0) or describe(root).operand_maps[-1]).dims  # type: ignore[union-attr]
+    if result[-3:-1] != (row, across) or len(result) != 4 or len(window.inputs) > 1:
+        return []
+    channel = result[-1]
+    width = _width(sizes[channel], target)
+    reduction = dict.fromkeys(window.taps, 1)
+    if not window.inputs:
+        reduction[window.taps[-1]] = _divisor_up_to(7, sizes[window.taps[-1]])
+    for loop in window.inputs:
+        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS, sizes[loop])
+    heights = _heights(sizes[across], width, target)
+    if not window.inputs:  # Memory bounds it, so a last, smaller tile gains nothing.
+        heights = [_divisor_up_to(max(heights) + 1, sizes[across])]
+    work = sizes[across] * sizes[channel] * prod(sizes[loop] for loop in reduction)
+    rows = _divisor_from(-(-_LEAST_PRODUCTS_OF_A_TASK // work), sizes[row])
+    task = dict.fromkeys(result, 1) | {row: rows, across: sizes[across], channel: sizes[channel]}
+    return [
+        _schedule(
+            len(sizes),
+            task,
+            dict.fromkeys(result, 1) | {across: height, channel: width},
+            reduction,
+            None,
+        )
+        for height in heights
+    ]
+
+
+def _for_columns(root: Node, sizes: list[int], target: Target) -> list[Schedule]:
+    """A reduction down the rows of a tensor, which IREE would read with a stride."""
+    read, *_, result = (each for each in describe(root).operand_maps if each)
+    summed = [loop for loop in range(len(sizes)) if loop not in result.dims]
+    if len(root.operands) < 2 or not (
+        summed and read.is_permutation and read.dims[-1] in result.dims
+    ):
+        return []
+    column, lanes = read.dims[-1], target.vector_bytes // 4
+    if not (widths := [n * lanes for n in (8, 4, 2, 1) if sizes[column] % (n * lanes) == 0]):
+        return []
+    vector = dict.fromkeys(result.dims, 1) | {column: widths[0]}
+    return [_schedule(len(sizes), vector, vector, dict.fromkeys(summed, 1), None)]
+
+
+def _width(columns: int, target: Target) -> int:
+    lanes = target.vector_bytes // 4
+    fitting = (n * lanes for n in (2, 1) if columns % (n * lanes) == 0)
+    return next(fitting, min(columns, 2 * lanes))
+
+
+def _heights(rows: int, width: int, target: Target) -> list[int]:
+    """The registers hold the tile, a row of the right side and one element of the left."""
+    vectors = -(-width * 4 // target.vector_bytes)
+    most = min(rows, (target.vector_registers - 1 - vectors) // vectors)
+
+    def cost(height: int) -> float:
+        """A step takes at least the latency of an addition, however few its rows."""
+        tiles = [height] * (rows // height) + [rows % height] * bool(rows % height)
+        return sum(max(8, each * vectors) + 1 for each in tiles)
+
+    return sorted(range(most, max(0, most - 3), -1), key=cost)
+
+
+def _rows_of_a_task(rows: int, height: int, depth: int) -> int:
+    """It divides `rows`, so that the last tile of each task has a static size."""
+    most = max(
+        _MOST_ROWS_OF_A_TASK if rows <= _MOST_ROWS_OF_A_TASK else 0,
+        _CACHED_BYTES // (4 * depth),
+        20 * height,
+    )
+    divisors = [n for n in range(1, min(rows, most) + 1) if rows % n == 0]
+    return divisors[-1] if divisors[-1] >= min(rows, 8 * height) else rows
+
+
+def _divisor_up_to(most: int, size: int) -> int:
+    return max(n for n in range(1, most + 1) if size % n == 0)
+
+
+def _divisor_from(least: int, size: int) -> int:
+    return next((n for n in range(least, size) if size % n == 0), size)
+
+
+def _schedule(
+    loops: int,
+    task: dict[int, int],
+    vector: dict[int, int],
+    reduction: dict[int, int],
+    pipeline: str | None,
+) -> Schedule:
+    def spelt(sizes: dict[int, int]) -> tuple[int, ...]:
+        return tuple(sizes.get(loop, 0) for loop in range(loops))
+
+    return Schedule(
+        distribution=spelt(task),
+        cache_parallel=spelt({}),
+        vector_common_parallel=spelt(vector),
+        vector_reduction=spelt(reduction),
+        pipeline=pipeline,
+        peel=any(task[loop] % vector[loop] for loop in vector),
+    )

@@ -1,0 +1,55 @@
+// UNSUPPORTED: iree-3.1
+// RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=convolution --mlir-print-local-scope | FileCheck %s
+// RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=convolution,channels-last --mlir-print-local-scope \
+// RUN:   | FileCheck %s --check-prefix=CHAIN
+
+!image = tensor<1x4x6x6xf32>
+!filter = tensor<4x4x1x1xf32>
+#same = affine_map<(n, c, h, w) -> (n, c, h, w)>
+
+// CHECK-LABEL: @few_channels_stay_direct
+// CHECK:       -> (d0, d1 * 2 + d4, d2 * 2 + d5, d6)
+// CHECK-SAME:  tensor<1x7x7x3xf32>, tensor<3x3x3x8xf32>) outs(%{{.*}} : tensor<1x3x3x8xf32>)
+func.func @few_channels_stay_direct(%x: tensor<1x3x7x7xf32>, %w: tensor<8x3x3x3xf32>, %b: tensor<1x8x3x3xf32>) -> tensor<1x8x3x3xf32> {
+  %y = linalg.conv_2d_nchw_fchw {strides = dense<2> : vector<2xi64>}
+      ins(%x, %w : tensor<1x3x7x7xf32>, tensor<8x3x3x3xf32>) outs(%b : tensor<1x8x3x3xf32>) -> tensor<1x8x3x3xf32>
+  return %y : tensor<1x8x3x3xf32>
+}
+
+// CHECK-LABEL: @many_weights_become_a_matmul
+// CHECK:       tensor.extract
+// CHECK:       tensor<1x2x2x3x3x128xf32> into tensor<1x2x2x1152xf32>
+// CHECK:       tensor<1x2x2x1152xf32>, tensor<1152x128xf32>) outs(%{{.*}} : tensor<1x2x2x128xf32>)
+func.func @many_weights_become_a_matmul(%x: tensor<1x128x4x4xf32>, %w: tensor<128x128x3x3xf32>, %b: tensor<1x128x2x2xf32>) -> tensor<1x128x2x2xf32> {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x128x4x4xf32>, tensor<128x128x3x3xf32>)
+      outs(%b : tensor<1x128x2x2xf32>) -> tensor<1x128x2x2xf32>
+  return %y : tensor<1x128x2x2xf32>
+}
+
+// CHECK-LABEL: @dynamic_sizes_are_left_alone
+// CHECK-NEXT:  linalg.conv_2d_nchw_fchw
+func.func @dynamic_sizes_are_left_alone(%x: tensor<?x4x6x6xf32>, %w: !filter) -> tensor<?x4x6x6xf32> {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<?x4x6x6xf32>, !filter) outs(%x : tensor<?x4x6x6xf32>) -> tensor<?x4x6x6xf32>
+  return %y : tensor<?x4x6x6xf32>
+}
+
+// CHAIN-LABEL: @one_layout_through_a_chain
+// CHAIN:       arith.mulf
+// CHAIN-NOT:   tensor<1x4x6x6xf32>
+// CHAIN:       math.exp
+// CHAIN-NOT:   tensor<1x4x6x6xf32>
+// CHAIN:       arith.mulf
+// CHAIN:       outs(%{{.*}} : tensor<1x4x6x6xf32>)
+func.func @one_layout_through_a_chain(%x: !image, %w: !filter) -> !image {
+  %zeros = arith.constant dense<0.0> : !image
+  %empty = tensor.empty() : !image
+  %a = linalg.conv_2d_nchw_fchw ins(%x, %w : !image, !filter) outs(%zeros : !image) -> !image
+  %b = linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel", "parallel", "parallel", "parallel"]}
+      ins(%a : !image) outs(%empty : !image) {
+  ^bb0(%in: f32, %out: f32):
+    %e = math.exp %in : f32
+    linalg.yield %e : f32
+  } -> !image
+  %c = linalg.conv_2d_nchw_fchw ins(%b, %w : !image, !filter) outs(%zeros : !image) -> !image
+  return %c : !image
+}

@@ -1,0 +1,194 @@
+"""Builds generated ONNX programs with --optimize, and checks each against ONNX Runtime.
+
+    python tools/fuzz_rewrites.py [--programs=N] [--seed=N]
+
+The programs are dense in what the rewrites match. Several share a model, since a build is slow.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+import iree_dispatch_py as idp
+
+CPU = [
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=host",
+]
+PROGRAMS_OF_A_MODEL = 8
+CHANNELS = (1, 2, 3, 5, 8, 16, 17, 24, 32, 48)
+
+
+class Model:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+        self.nodes, self.weights, self.inputs, self.arguments = [], [], [], []
+
+    def pick(self, *choices):
+        return choices[self.random.integers(len(choices))]
+
+    def up_to(self, most, count=None):
+        return self.random.integers(1, most + 1, count).tolist()
+
+    def floats(self, *shape):
+        return self.random.standard_normal(shape, np.float32)
+
+    def tensor(self, values, is_constant=False):
+        name, values = f"t{len(self.inputs) + len(self.weights)}", np.asarray(values)
+        if is_constant:
+            self.weights.append(numpy_helper.from_array(values, name))
+        else:
+            type_ = helper.np_dtype_to_tensor_dtype(values.dtype)
+            self.inputs.append(helper.make_tensor_value_info(name, type_, values.shape))
+            self.arguments.append(values)
+        return name
+
+    def weight(self, values):
+        return self.tensor(values, self.pick(True, True, False))
+
+    def op(self, kind, *operands, **attributes):
+        self.nodes.append(helper.make_node(kind, operands, [f"n{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def save(self, results, path):
+        outputs = list(map(helper.make_empty_tensor_value_info, results))
+        graph = helper.make_graph(self.nodes, "main", self.inputs, outputs, self.weights)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        onnx.save(onnx.shape_inference.infer_shapes(model, strict_mode=True), path)
+
+
+def window(m, sizes, dilates=True):
+    """A window's attributes, and the sizes that it leaves."""
+    taps, strides = m.up_to(m.pick(1, 3, 4), len(sizes)), m.up_to(2, len(sizes))
+    taps = [min(tap, size) for tap, size in zip(taps, sizes, strict=True)]
+    gaps = [
+        m.up_to(2) if dilates and 2 * t <= size else 1 for t, size in zip(taps, sizes, strict=True)
+    ]
+    low, high = (m.random.integers(0, taps).tolist() for _ in range(2))
+    left = (np.add(sizes, low) + high - np.multiply(gaps, np.subtract(taps, 1)) - 1) // strides + 1
+    attributes = {"kernel_shape": taps, "strides": strides, "pads": low + high}
+    return attributes | ({"dilations": gaps} if dilates else {}), left.tolist()
+
+
+def convolutions(m):
+    """A chain of convolutions, with pools, joins and elementwise ops between them."""
+    batch, channels = m.pick(1, 1, 2), m.pick(*CHANNELS)
+    sizes = m.up_to(19, m.pick(1, 2, 2, 2))
+    x = m.tensor(m.floats(batch, channels, *sizes))
+    for _ in range(m.up_to(3)):
+        groups = m.pick(1, 1, channels, 2 - channels % 2)
+        outputs = channels if groups == channels > 1 else groups * m.pick(*CHANNELS)
+        attributes, sizes = window(m, sizes)
+        filter_ = m.floats(outputs, channels // groups, *attributes["kernel_shape"])
+        bias = [m.weight(m.floats(outputs))] * m.pick(0, 1)
+        x = m.op(
+            "Conv", x, m.weight(filter_ / filter_[0].size ** 0.5), *bias, group=groups, **attributes
+        )
+        channels, step = (
+            outputs,
+            m.pick("Relu", "MaxPool", "AveragePool", "Add", "Mul", "Concat", "gate", "Resize"),
+        )
+        if step == "Relu":
+            x = m.op(step, x)
+        elif step.endswith("Pool"):
+            attributes, sizes = window(m, sizes, dilates=False)
+            x = m.op(step, x, **attributes)
+        elif step == "Concat":
+            x, channels = m.op(step, x, m.op("Neg", x), axis=1), 2 * channels
+        elif step == "Resize":
+            mode = m.pick("linear", "nearest")
+            # Doubling has no ties, at which the last bit of a position would decide.
+            sizes = m.up_to(24, len(sizes)) if mode == "linear" else [2 * size for size in sizes]
+            wanted = m.tensor(np.array([batch, channels, *sizes]), is_constant=True)
+            x = m.op(step, x, "", "", wanted, mode=mode)
+        elif step == "gate":
+            x = m.op("Mul", x, m.op("Sigmoid", m.op("GlobalAveragePool", x)))
+        else:
+            shape = [m.pick(size, size, 1) for size in (batch, channels, *sizes)]
+            x = m.op(step, x, m.weight(m.floats(*shape)))
+    return x
+
+
+def matmuls(m):
+    batch, rows, depth = m.pick([], [1], [3], [2, 2]), m.up_to(70), m.up_to(70)
+    x = m.tensor(m.floats(*batch, rows, depth))
+    for _ in range(m.up_to(2)):
+        columns, own = m.pick(*CHANNELS, 64, 37), m.pick([], batch)
+        if m.pick(True, False):
+            right = m.weight(m.floats(*own, depth, columns))
+        else:
+            order = [*range(len(own)), len(own) + 1, len(own)]
+            right = m.op("Transpose", m.weight(m.floats(*own, columns, depth)), perm=order)
+        x, depth = m.op("Add", m.op("MatMul", x, right), m.weight(m.floats(columns))), columns
+    return x
+
+
+def attention(m):
+    heads, rows, keys, depth = m.up_to(3), m.up_to(40), m.pick(1, 7, 16, 33), m.pick(4, 16, 21)
+    q, k, v = (m.tensor(m.floats(heads, n, depth)) for n in (rows, keys, keys))
+    mask = np.where(m.floats(rows, keys) > 0.5, -np.inf, 0).astype(np.float32)
+    mask[:, 0] = 0
+    scores = m.op("MatMul", q, m.op("Transpose", k, perm=[0, 2, 1]))
+    return m.op("MatMul", m.op("Softmax", m.op("Add", scores, m.tensor(mask)), axis=-1), v)
+
+
+def integer_matmul(m):
+    def values(type_, *shape):
+        low, high = np.iinfo(type_).min, np.iinfo(type_).max
+        extremes = m.random.choice([low, high], shape, p=m.pick([0.5, 0.5], [0, 1], [1, 0]))
+        return m.pick(extremes, m.random.integers(low, high + 1, shape)).astype(type_)
+
+    rows, depth, columns = m.up_to(20), m.pick(3, 64, 257, 1024, 1536), m.pick(*CHANNELS)
+    left, right = m.pick((np.uint8, np.uint8), (np.uint8, np.int8), (np.int8, np.int8))
+    zeros = m.tensor(values(left)), m.weight(values(right))
+    operands = m.tensor(values(left, rows, depth)), m.weight(values(right, depth, columns))
+    return m.op("MatMulInteger", *operands, *zeros[: m.pick(0, 2, 2)])
+
+
+KINDS = (convolutions, convolutions, convolutions, matmuls, attention, integer_matmul)
+
+
+def verdict(seed, folder):
+    """Of one model's programs: the word for the outcome, and the rewrites that made its kernels."""
+    m, path, reports, said = Model(seed), Path(folder, f"{seed}.onnx"), [], []
+    m.save([m.pick(*KINDS)(m) for _ in range(PROGRAMS_OF_A_MODEL)], path)
+    run = idp.RunOptions(inputs=m.arguments)
+    try:
+        idp.compile_model(
+            path,
+            CPU,
+            optimize=True,
+            check=True,
+            run=run,
+            full_report=reports.append,
+            diagnostics=said.append,
+        )
+    except idp.DispatchError as error:
+        print(f"seed {seed}: {error.message[:400]}", file=sys.stderr)
+        return "refused" if isinstance(error, idp.CompileError) else "wrong", set()
+    word = "right" if "against ONNX Runtime" in said[-1] else "not compared"
+    repaired = " after a repair" * any("repaired" in each for each in said)
+    return word + repaired, {name for kernel in reports[0].kernels for name in kernel.rewrites}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=0)
+    args, counts = parser.parse_args(), Counter()
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(args.seed, args.seed + args.programs // PROGRAMS_OF_A_MODEL):
+            counts[verdict(seed, folder)[0]] += PROGRAMS_OF_A_MODEL
+            print(f"after seed {seed}: {dict(counts)}", flush=True)
+    return int("wrong" in counts)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
