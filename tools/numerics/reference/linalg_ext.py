@@ -4,7 +4,10 @@ import numpy as np
 
 from iree_dispatch_py.bindings import Operation
 from numerics.reference.linalg import softmax
-from numerics.reference.machine import Array, Machine, evaluates
+from numerics.reference.machine import Array, Machine, UnsupportedError, evaluates
+
+_LARGEST_SCORE = 256
+"""A score's error is the relative error of its weight. Above this, a few roundings reach 0.0001."""
 
 
 @evaluates("iree_linalg_ext.scatter")
@@ -49,4 +52,7 @@ def _fft(machine: Machine, op: Operation, stage: Array, real: Array, imag: Array
 @evaluates("iree_linalg_ext.attention")
 def _attention(machine: Machine, op: Operation, *operands: Array) -> Array:
     query, key, value, scale, *masks, _ = operands
-    return softmax(query @ key.swapaxes(1, 2) * scale + sum(masks), 2) @ value
+    scores = query @ key.swapaxes(1, 2) * scale + sum(masks)
+    if np.abs(scores).max() > _LARGEST_SCORE:
+        raise UnsupportedError("attention with scores whose rounding shows in the result")
+    return softmax(scores, 2) @ value
