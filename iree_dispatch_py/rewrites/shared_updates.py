@@ -34,6 +34,7 @@ class SharedUpdates:
         """Constants of up to `inlined_bytes` become part of a kernel, and are no input to it."""
         self._nodes = walk(graph.body)
         self._inlined_bytes = inlined_bytes
+        self._is_initializer = graph.function.name == "util.initializer"
 
     def find(self) -> dict[tuple[Value, Node], None]:
         """Each such tensor, with the op or the region that updates it."""
@@ -94,7 +95,8 @@ class SharedUpdates:
 
     def _has_a_twin(self, value: Value) -> bool:
         """Two kernels that differ only in shape, or not at all, may become one."""
-        return any(
+        # IREE joins all initializers, so there the twin may be in another.
+        return self._is_initializer or any(
             other is not value
             and other.type.element_bits == value.type.element_bits
             and other.type.bits == value.type.bits

@@ -53,6 +53,11 @@ def reshaped_iota(pair):
     return [with_part(negated.ravel(), 3, pair), negated]
 
 
+def hoisted_twins(pair):
+    flat = np.arange(8) % 4
+    return [with_part(flat, 3, pair), with_part(flat, 1, [9])]
+
+
 def updated_in_a_loop(x, pair):
     return [x + sum(with_part(2 * x, k, pair) for k in range(4))]
 
@@ -108,6 +113,7 @@ SHAPES = {
     dynamic_iota: [(11, 8), SQUARE],
     twin_iotas: [PAIR],
     reshaped_iota: [PAIR],
+    hoisted_twins: [PAIR],
     updated_in_a_loop: [ROW, PAIR],
     updated_in_a_cycle: [ROW, PAIR],
     updated_after_a_branch: [ROW, PAIR],

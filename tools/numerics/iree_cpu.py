@@ -92,7 +92,9 @@ def _compare(program: Program, built: Built) -> Finding:
     [actual] = isolated(partial(_run, built), [program])
     if actual is None:
         return Finding(Verdict.CRASHED)
-    fault = difference(actual, expected)
+    # The runtime gives a narrow integer as a wider one, without its sign.
+    pairs = zip(actual, expected, strict=True)
+    fault = difference([a if a.ndim else a.astype(e.dtype) for a, e in pairs], expected)
     return Finding(Verdict.WRONG if fault else Verdict.RIGHT, fault)
 
 
