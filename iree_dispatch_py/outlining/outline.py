@@ -25,7 +25,7 @@ def outline_regions(roots: Sequence[Operation]) -> None:
             library.install()
         replace_by_calls(calls)
     for root in roots:
-        remove_fences(root)  # They are IREE's ops, against IREE's faults.
+        remove_fences(root, lasting=True)  # They are IREE's ops, against IREE's faults.
 
 
 def kernel_names(sites: Sequence[Site], cache: ContextCache) -> list[str]:

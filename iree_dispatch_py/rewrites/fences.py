@@ -14,6 +14,7 @@ from iree_dispatch_py.rewriting.edits import insert, size_of
 
 BARRIER = "util.optimization_barrier"
 _MARK = "iree_dispatch_py.fence"
+_TEMPORARY = "iree_dispatch_py.temporary"
 
 
 def is_fence(node: Node) -> bool:
@@ -22,7 +23,10 @@ def is_fence(node: Node) -> bool:
 
 def fence_read(use: Use) -> None:
     """Hides from an op where its operand comes from. The fence must be removed again."""
-    _redirect([use], _marked(BARRIER, [use.value], use.consumer))
+    hidden = _marked(BARRIER, [use.value], use.consumer)
+    attributes = hidden.handle.owner.attributes
+    attributes[_TEMPORARY] = attributes[_MARK]
+    _redirect([use], hidden)
 
 
 def force_copy(tensor: Value, updater: Node) -> None:
@@ -41,8 +45,10 @@ def fence_results(node: Node) -> None:
             _redirect(uses, _fenced(result, following))
 
 
-def remove_fences(root: Operation) -> None:
-    for op in [op for op in descendants(root) if _MARK in op.attributes]:
+def remove_fences(root: Operation, *, lasting: bool = False) -> None:
+    """Removes those of `fence_read`, and with `lasting` the others too."""
+    mark = _MARK if lasting else _TEMPORARY
+    for op in [op for op in descendants(root) if mark in op.attributes]:
         tensor, *sizes = op.operands
         op.results[0].replace_all_uses_with(tensor)
         op.erase()

@@ -8,11 +8,14 @@ from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_co
 from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
 from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
+from iree_dispatch_py.rewrites.uniform_reductions import uniform_terms
 
 
 def hide_constant_hazards(graph: Graph) -> bool:
     """For the time of global optimization. Returns whether there are fences to remove."""
     graph = _without_element_inserts(graph)
+    for node in uniform_terms(graph):
+        fence_results(node)  # These stay.
     uses = dict.fromkeys(constant_hazards(graph))
     for use in uses:
         fence_read(use)
@@ -29,7 +32,8 @@ def hide_partial_reads(graph: Graph) -> bool:
 
 def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:
     shared = SharedUpdates(graph, inlined_bytes).find()
-    return bool(shared or element_inserts(graph) or reads_of_updated_tensors(graph))
+    finders = element_inserts, reads_of_updated_tensors, uniform_terms
+    return bool(shared) or any(find(graph) for find in finders)
 
 
 def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
@@ -38,7 +42,7 @@ def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
     # Last first: a fence replaces the results of its updater, which a later one may update.
     for tensor, updater in reversed(SharedUpdates(graph, inlined_bytes).find()):
         force_copy(tensor, updater)
-    for node in reads_of_updated_tensors(graph):
+    for node in reads_of_updated_tensors(graph) | uniform_terms(graph):
         fence_results(node)
 
 

@@ -25,7 +25,7 @@ def source(*formulas):
 
 def arguments(formula):
     random = np.random.default_rng(0)
-    return [random.integers(10, 20, shape).astype(np.float32) for shape in SHAPES[formula]]
+    return [np.array(random.integers(10, 20, shape), np.float32) for shape in SHAPES[formula]]
 
 
 def with_part(whole, start, part):
@@ -94,6 +94,10 @@ def shifted_rows(x):
     return [with_part(2 * x, 3, 2 * x[1:5])]
 
 
+def sums_of_a_fill(x, a, b):
+    return [a + 64 * x[0], b + 64 * x[0]]
+
+
 def one_element(x):
     x[2, 3] = 1
     return [x]
@@ -124,6 +128,7 @@ SHAPES = {
     reshaped_init: [(64, 64), (64, 32)],
     shifted_rows: [SQUARE],
     one_element: [SQUARE],
+    sums_of_a_fill: [(64,), (), ()],
     constant_updates: [],
     constant_strided: [],
 }
