@@ -11,11 +11,13 @@ IREE decides on that copy from the operand's own uses, which fails in four ways:
 from collections.abc import Iterator
 from functools import cached_property
 
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.operations import children, defining_op
 from iree_dispatch_py.fusion.legality.hazards import VIEWS
 from iree_dispatch_py.graph.dominance import is_within
 from iree_dispatch_py.graph.dominator_tree import is_in_a_cycle
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use, Value
-from iree_dispatch_py.graph.traversal import inputs, walk
+from iree_dispatch_py.graph.traversal import inner_nodes, inputs, walk
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.copying import RESHAPES
 from iree_dispatch_py.ops.shape_aware import REGION
@@ -26,6 +28,8 @@ from iree_dispatch_py.rewriting.edits import readers
 _NO_KERNELS = (*storage.BLANKS, "arith.constant")
 _COMPUTE = ("arith.", "linalg.", "tensor.", "iree_linalg_ext.", "iree_tensor_ext.")
 _KERNELS = (*_COMPUTE, "flow.dispatch", *storage.CALLS)
+_CANCEL = ("arith.cmpi", "arith.subi", "arith.xori")
+_ABSORB_ZERO = ("arith.andi", "arith.muli")
 _HOLD_KERNELS = ("flow.dispatch.workgroups", "iree_linalg_ext.custom_op")
 
 
@@ -76,7 +80,8 @@ class SharedUpdates:
         node = value.producer
         if node is None or node.name in _NO_KERNELS or not node.name.startswith(_KERNELS):
             return False
-        return all(each.producer in self._without_data for each in _tensors_read(node))
+        reads_no_data = all(each.producer in self._without_data for each in _tensors_read(node))
+        return reads_no_data or any(map(_may_fold_to_a_constant, (node, *inner_nodes(node))))
 
     @cached_property
     def _without_data(self) -> set[Node]:
@@ -148,6 +153,22 @@ def _tensors_read(node: Node) -> Iterator[Value]:
         is_operand = reader.name == "linalg.generic" and not use.is_captured
         if not is_operand or traits.reads_operand(reader, use.index):
             yield use.value
+
+
+def _may_fold_to_a_constant(node: Node) -> bool:
+    """`x - x` or `x * 0` may be all that reads an input, in IR that IREE has yet to simplify."""
+    for op in children(node.template) if node.name == "linalg.generic" else ():
+        if op.name in _CANCEL and op.operands[0] == op.operands[1]:
+            return True
+        if op.name in _ABSORB_ZERO:
+            constants = (c for c in map(defining_op, op.operands) if c is not None)
+            if any(_is_zero(c) for c in constants):
+                return True
+    return False
+
+
+def _is_zero(op: Operation) -> bool:
+    return op.name == "arith.constant" and getattr(op.attributes["value"], "value", None) == 0
 
 
 def _repeats(updater: Node, tensor: Value) -> bool:
