@@ -13,6 +13,7 @@ from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_co
 from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
 from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
+from iree_dispatch_py.rewrites.uniform_reductions import uniform_terms
 
 Safeguard = Callable[[Graph], bool]
 
@@ -27,6 +28,8 @@ def apply(module: Operation, safeguard: Safeguard) -> bool:
 def hide_constant_hazards(graph: Graph) -> bool:
     """For the time of global optimization. Returns whether there are fences to remove."""
     graph = _without_element_inserts(graph)
+    for node in uniform_terms(graph):
+        fence_results(node)  # These stay.
     uses = dict.fromkeys(constant_hazards(graph))
     for use in uses:
         fence_read(use)
@@ -43,7 +46,8 @@ def hide_partial_reads(graph: Graph) -> bool:
 
 def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:
     shared = SharedUpdates(graph, inlined_bytes).find()
-    return bool(shared or element_inserts(graph) or reads_of_updated_tensors(graph))
+    finders = element_inserts, reads_of_updated_tensors, uniform_terms
+    return bool(shared) or any(find(graph) for find in finders)
 
 
 def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
@@ -52,7 +56,7 @@ def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
     # Last first: a fence replaces the results of its updater, which a later one may update.
     for tensor, updater in reversed(SharedUpdates(graph, inlined_bytes).find()):
         force_copy(tensor, updater)
-    for node in reads_of_updated_tensors(graph):
+    for node in reads_of_updated_tensors(graph) | uniform_terms(graph):
         fence_results(node)
 
 

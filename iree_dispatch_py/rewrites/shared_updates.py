@@ -11,11 +11,13 @@ IREE decides on that copy from the operand's own uses, which fails in four ways:
 from collections.abc import Iterator
 from functools import cached_property
 
+from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings.operations import children, defining_op
 from iree_dispatch_py.fusion.legality.hazards import VIEWS
 from iree_dispatch_py.graph.dominance import is_within
 from iree_dispatch_py.graph.dominator_tree import is_in_a_cycle
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use, Value
-from iree_dispatch_py.graph.traversal import inputs, walk
+from iree_dispatch_py.graph.traversal import inner_nodes, inputs, walk
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.copying import RESHAPES
 from iree_dispatch_py.ops.shape_aware import REGION
@@ -26,6 +28,8 @@ from iree_dispatch_py.rewriting.edits import readers
 _NO_KERNELS = (*storage.BLANKS, "arith.constant")
 _COMPUTE = ("arith.", "linalg.", "tensor.", "iree_linalg_ext.", "iree_tensor_ext.")
 _KERNELS = (*_COMPUTE, "flow.dispatch", *storage.CALLS)
+_CANCEL = ("arith.cmpi", "arith.subi", "arith.xori")
+_ABSORB_ZERO = ("arith.andi", "arith.muli")
 _HOLD_KERNELS = ("flow.dispatch.workgroups", "iree_linalg_ext.custom_op")
 
 
@@ -34,6 +38,7 @@ class SharedUpdates:
         """Constants of up to `inlined_bytes` become part of a kernel, and are no input to it."""
         self._nodes = walk(graph.body)
         self._inlined_bytes = inlined_bytes
+        self._is_initializer = graph.function.name == "util.initializer"
 
     def find(self) -> dict[tuple[Value, Node], None]:
         """Each such tensor, with the op or the region that updates it."""
@@ -75,7 +80,8 @@ class SharedUpdates:
         node = value.producer
         if node is None or node.name in _NO_KERNELS or not node.name.startswith(_KERNELS):
             return False
-        return all(each.producer in self._without_data for each in _tensors_read(node))
+        reads_no_data = all(each.producer in self._without_data for each in _tensors_read(node))
+        return reads_no_data or any(map(_may_fold_to_a_constant, (node, *inner_nodes(node))))
 
     @cached_property
     def _without_data(self) -> set[Node]:
@@ -94,7 +100,8 @@ class SharedUpdates:
 
     def _has_a_twin(self, value: Value) -> bool:
         """Two kernels that differ only in shape, or not at all, may become one."""
-        return any(
+        # IREE joins all initializers, so there the twin may be in another.
+        return self._is_initializer or any(
             other is not value
             and other.type.element_bits == value.type.element_bits
             and other.type.bits == value.type.bits
@@ -146,6 +153,22 @@ def _tensors_read(node: Node) -> Iterator[Value]:
         is_operand = reader.name == "linalg.generic" and not use.is_captured
         if not is_operand or traits.reads_operand(reader, use.index):
             yield use.value
+
+
+def _may_fold_to_a_constant(node: Node) -> bool:
+    """`x - x` or `x * 0` may be all that reads an input, in IR that IREE has yet to simplify."""
+    for op in children(node.template) if node.name == "linalg.generic" else ():
+        if op.name in _CANCEL and op.operands[0] == op.operands[1]:
+            return True
+        if op.name in _ABSORB_ZERO:
+            constants = (c for c in map(defining_op, op.operands) if c is not None)
+            if any(_is_zero(c) for c in constants):
+                return True
+    return False
+
+
+def _is_zero(op: Operation) -> bool:
+    return op.name == "arith.constant" and getattr(op.attributes["value"], "value", None) == 0
 
 
 def _repeats(updater: Node, tensor: Value) -> bool:

@@ -25,7 +25,7 @@ def source(*formulas):
 
 def arguments(formula):
     random = np.random.default_rng(0)
-    return [random.integers(10, 20, shape).astype(np.float32) for shape in SHAPES[formula]]
+    return [np.array(random.integers(10, 20, shape), np.float32) for shape in SHAPES[formula]]
 
 
 def with_part(whole, start, part):
@@ -51,6 +51,11 @@ def twin_iotas(pair):
 def reshaped_iota(pair):
     negated = -np.indices((2, 4))[1]
     return [with_part(negated.ravel(), 3, pair), negated]
+
+
+def hoisted_twins(pair):
+    flat = np.arange(8) % 4
+    return [with_part(flat, 3, pair), with_part(flat, 1, [9])]
 
 
 def updated_in_a_loop(x, pair):
@@ -89,6 +94,10 @@ def shifted_rows(x):
     return [with_part(2 * x, 3, 2 * x[1:5])]
 
 
+def sums_of_a_fill(x, a, b):
+    return [a + 64 * x[0], b + 64 * x[0]]
+
+
 def one_element(x):
     x[2, 3] = 1
     return [x]
@@ -108,6 +117,7 @@ SHAPES = {
     dynamic_iota: [(11, 8), SQUARE],
     twin_iotas: [PAIR],
     reshaped_iota: [PAIR],
+    hoisted_twins: [PAIR],
     updated_in_a_loop: [ROW, PAIR],
     updated_in_a_cycle: [ROW, PAIR],
     updated_after_a_branch: [ROW, PAIR],
@@ -118,6 +128,7 @@ SHAPES = {
     reshaped_init: [(64, 64), (64, 32)],
     shifted_rows: [SQUARE],
     one_element: [SQUARE],
+    sums_of_a_fill: [(64,), (), ()],
     constant_updates: [],
     constant_strided: [],
 }
