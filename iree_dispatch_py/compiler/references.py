@@ -15,13 +15,13 @@ from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.frontends.onnx_runtime import run_onnx
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.iree_flags import UNOPTIMIZED, Role, changes_types
-from iree_dispatch_py.rewrites import safeguards
-from iree_dispatch_py.rewrites.isolation import isolate_ops, nudge_roundings
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.elements import Array
 from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import as_arrays
 from iree_dispatch_py.runtime.options import RunOptions
+from iree_dispatch_py.safeguards import guards
+from iree_dispatch_py.safeguards.isolation import isolate_ops, nudge_roundings
 
 
 class Reference(Protocol):
@@ -79,7 +79,7 @@ class UnfusedBuild:
         with Worker(self.settings) as worker, tempfile.TemporaryFile() as module:
             front_end(worker, self.model, self.settings, ignore)
             worker.advance("preprocessing")
-            worker.apply(safeguards.apply, isolate_ops)
+            worker.apply(guards.apply, isolate_ops)
             if nudge:
                 worker.advance("dispatch-creation")  # It has taken quantising ops apart.
                 worker.apply(nudge_roundings, nudge)

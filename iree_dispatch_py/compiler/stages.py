@@ -21,10 +21,10 @@ from iree_dispatch_py.ops.dispatches import Fingerprint, fingerprints, host_func
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Kernel
-from iree_dispatch_py.rewrites import safeguards
-from iree_dispatch_py.rewrites.fences import remove_fences
 from iree_dispatch_py.rewrites.rewrite import Decided, Rewrite, apply_rewrite
 from iree_dispatch_py.runtime.signature import EntryPoint, entry_points
+from iree_dispatch_py.safeguards import guards
+from iree_dispatch_py.safeguards.fences import remove_fences
 from iree_dispatch_py.schedules.lowering_config import configured_kernels, set_schedules
 from iree_dispatch_py.schedules.scheduler import Scheduled, Scheduler, choose_schedule
 
@@ -75,7 +75,7 @@ def rewrite(
             _warn_of_stale(f"the rewrite {each.name}", planned, decided[each.name], diagnostics)
         worker.call("replace_module", to_bytecode(module))
     if settings.runs("global-optimization"):
-        with _fenced(worker, safeguards.hide_constant_hazards):
+        with _fenced(worker, guards.hide_constant_hazards):
             worker.advance("global-optimization")
     if not settings.creates_dispatches:
         return decided, None
@@ -126,7 +126,7 @@ def _run_crediting(
     for step, following in zip_longest(steps, steps[1:]):
         pending.append(step)
         if step.name == _MULTI_USE_FUSION:
-            with _fenced(worker, safeguards.hide_partial_reads):
+            with _fenced(worker, guards.hide_partial_reads):
                 worker.run(pending)
             pending = []
         elif "-form-" in step.name or following is None or following.name == _MULTI_USE_FUSION:
@@ -137,8 +137,8 @@ def _run_crediting(
 
 
 @contextmanager
-def _fenced(worker: Worker, safeguard: safeguards.Safeguard) -> Iterator[None]:
-    has_fences = worker.apply(safeguards.apply, safeguard)
+def _fenced(worker: Worker, safeguard: guards.Safeguard) -> Iterator[None]:
+    has_fences = worker.apply(guards.apply, safeguard)
     yield
     if has_fences:
         worker.apply(remove_fences)

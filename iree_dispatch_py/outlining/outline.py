@@ -12,7 +12,7 @@ from iree_dispatch_py.outlining.calls import Call, replace_by_calls
 from iree_dispatch_py.outlining.kernel import build_kernel, identity
 from iree_dispatch_py.outlining.kernel_names import summarize
 from iree_dispatch_py.outlining.sites import REFUSAL, Site, find_sites
-from iree_dispatch_py.rewrites.fences import remove_fences
+from iree_dispatch_py.safeguards.fences import remove_fences
 
 
 def outline_regions(roots: Sequence[Operation]) -> None:

@@ -21,7 +21,7 @@ from iree_dispatch_py.fusion.tags import remove_tags, write_tags
 from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.passes.base import Listener, Pass, option
-from iree_dispatch_py.rewrites import safeguards
+from iree_dispatch_py.safeguards import guards
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,9 +171,7 @@ class DecideOnly(DecidingPass):
 def _write(wrapped: Graph, policy: Policy, mark: Callable[[], None] = lambda: None) -> None:
     inlined_bytes = policy.inline_constants_max_byte_length % 2**64
     # Writing makes the graph stale, and few functions are worth reading again.
-    needs_fences = safeguards.has_unsafe_updates(wrapped, inlined_bytes)
+    needs_fences = guards.has_unsafe_updates(wrapped, inlined_bytes)
     write_regions(wrapped, policy, mark)
     if needs_fences:
-        safeguards.fence_unsafe_updates(
-            read_function(wrapped.function, wrapped.cache), inlined_bytes
-        )
+        guards.fence_unsafe_updates(read_function(wrapped.function, wrapped.cache), inlined_bytes)

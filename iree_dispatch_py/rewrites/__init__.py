@@ -1,1 +1,1 @@
-"""Changes to a program around IREE's own passes, which would otherwise compute it wrongly."""
+"""Rewrites: they replace linalg ops by quicker ones that compute the same."""

@@ -31,7 +31,7 @@ class RegisterTiles(Scheduler):
         window = window_of(root)
         if window:
             return _for_window(root, window, target) if len(window.axes) == 2 else []
-        return _for_columns(root, sizes, target)
+        return [] if describe(root).is_parallel else _for_columns(root, sizes, target)
 
 
 def _for_contraction(root: Node, sizes: list[int], target: Target) -> list[Schedule]:
@@ -94,7 +94,8 @@ def _for_window(root: Node, window: Window, target: Target) -> list[Schedule]:
 
 def _for_columns(root: Node, sizes: list[int], target: Target) -> list[Schedule]:
     """A reduction down the rows of a tensor, which IREE would read with a stride."""
-    read, *_, result = (each for each in describe(root).operand_maps if each)
+    maps = [each for each in describe(root).operand_maps if each]
+    read, result = maps[0], maps[-1]
     summed = [loop for loop in range(len(sizes)) if loop not in result.dims]
     if len(root.operands) < 2 or not (
         summed and read.is_permutation and read.dims[-1] in result.dims

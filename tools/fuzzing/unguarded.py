@@ -8,7 +8,7 @@ from unittest.mock import patch
 from iree_dispatch_py.fusion import formation
 from iree_dispatch_py.passes import clone_producers
 from iree_dispatch_py.regions import clone
-from iree_dispatch_py.rewrites import safeguards
+from iree_dispatch_py.safeguards import guards
 
 
 @contextmanager
@@ -17,10 +17,10 @@ def unguarded(*, as_iree_3_1: bool = False) -> Iterator[None]:
     stand_ins = [
         (formation, "forbid_group", lambda members: []),
         (clone_producers, "hazardous_copies", lambda members, copies: set()),
-        (safeguards, "has_unsafe_updates", lambda graph, inlined_bytes: False),
+        (guards, "has_unsafe_updates", lambda graph, inlined_bytes: False),
         # These two are sent to the compiler's process, which can only import them by name.
-        (safeguards, "hide_constant_hazards", operator.not_),
-        (safeguards, "hide_partial_reads", operator.not_),
+        (guards, "hide_constant_hazards", operator.not_),
+        (guards, "hide_partial_reads", operator.not_),
     ]
     if as_iree_3_1:
         stand_ins.append((clone, "_computing", lambda updated, is_clonable: set()))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.graph.model import Block, Graph, Node, Value
 from iree_dispatch_py.ops.rounding import roundings
-from iree_dispatch_py.rewrites.fences import fence_results, force_copy
-from iree_dispatch_py.rewrites.storage import updated_operands
+from iree_dispatch_py.safeguards.fences import fence_results, force_copy
+from iree_dispatch_py.safeguards.storage import updated_operands
 
 _COMPUTING = (
     *("linalg.", "iree_linalg_ext.", "arith.", "math."),

@@ -9,10 +9,10 @@ from iree_dispatch_py.graph.model import Graph, Node, Use
 from iree_dispatch_py.graph.traversal import data_uses, inputs, walk
 from iree_dispatch_py.ops.description import consumer_map, describe
 from iree_dispatch_py.ops.effects import effect
-from iree_dispatch_py.rewrites import global_loads, storage
-from iree_dispatch_py.rewrites.partial_reads import partial_reads
-from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
 from iree_dispatch_py.rewriting.edits import readers
+from iree_dispatch_py.safeguards import global_loads, storage
+from iree_dispatch_py.safeguards.partial_reads import partial_reads
+from iree_dispatch_py.safeguards.shared_updates import SharedUpdates
 
 _INLINED_BYTES = 256
 

@@ -7,7 +7,7 @@ from iree_dispatch_py.bindings.operations import is_splat
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import walk
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.rewrites.storage import is_on_the_host
+from iree_dispatch_py.safeguards.storage import is_on_the_host
 
 
 def uniform_terms(graph: Graph) -> dict[Node, None]:

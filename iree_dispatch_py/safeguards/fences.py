@@ -10,7 +10,7 @@ from iree_dispatch_py.graph.model import Node, Use, Value
 from iree_dispatch_py.graph.traversal import inputs
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.ops.shape_aware import REGION
-from iree_dispatch_py.rewriting.edits import insert, size_of
+from iree_dispatch_py.rewriting.builder import Builder
 
 BARRIER = "util.optimization_barrier"
 _MARK = "iree_dispatch_py.fence"
@@ -58,7 +58,7 @@ def remove_fences(root: Operation, *, lasting: bool = False) -> None:
 
 
 def _fenced(tensor: Value, before: Node) -> Value:
-    sizes = [size_of(tensor, dim, before) for dim in tensor.type.dynamic_dims]
+    sizes = [size for size in Builder(before).sizes(tensor) if isinstance(size, Value)]
     hidden = _marked(BARRIER, [tensor], before)
     return _marked("flow.tensor.tie_shape", [hidden, *sizes], before) if sizes else hidden
 
@@ -68,7 +68,7 @@ def _marked(name: str, operands: list[Value], before: Node) -> Value:
     if not can_hold_regions(cache.context):
         cache.context.allow_unregistered_dialects = True
     mark = {_MARK: cache.ir.UnitAttr.get(cache.context)}
-    return insert(name, operands, [operands[0].type], before, mark).results[0]
+    return Builder(before).op(name, operands, operands[0].type.handle, **mark)
 
 
 def _redirect(uses: Iterable[Use], value: Value) -> None:

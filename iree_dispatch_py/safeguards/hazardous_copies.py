@@ -10,7 +10,7 @@ from iree_dispatch_py.graph.traversal import walk
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.regions.clone import safe_copies
-from iree_dispatch_py.rewrites.storage import BLANKS
+from iree_dispatch_py.safeguards.storage import BLANKS
 
 _READ_IN_PLACE = ("tensor.extract_slice", "tensor.extract")
 

@@ -8,7 +8,7 @@ from iree_dispatch_py.fusion.legality.hazards import VIEWS
 from iree_dispatch_py.graph.model import Node, Use, Value
 from iree_dispatch_py.graph.orders import postorder
 from iree_dispatch_py.ops.shape_aware import LAUNCHES, tied_operand
-from iree_dispatch_py.rewrites.fences import BARRIER, is_fence
+from iree_dispatch_py.safeguards.fences import BARRIER, is_fence
 
 BLANKS = ("tensor.empty", "linalg.fill", "flow.tensor.empty", "flow.tensor.splat")
 """IREE makes these again for each update, and does not merge them."""

@@ -6,8 +6,9 @@ as lie before the position (1, 1, ...).
 
 from iree_dispatch_py.graph.model import Graph, Node
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.rewrites.storage import is_on_the_host
-from iree_dispatch_py.rewriting.edits import i64_array, insert, replace, static_sizes, with_shape
+from iree_dispatch_py.rewriting.builder import Builder, element_of
+from iree_dispatch_py.rewriting.edits import i64_array, replace, static_sizes
+from iree_dispatch_py.safeguards.storage import is_on_the_host
 
 _INSERTS = ("tensor.insert", "flow.tensor.store")
 
@@ -21,9 +22,8 @@ def insert_as_slice(node: Node) -> None:
     element, tensor, *rest = (use.value for use in node.operands)
     rank, cache = tensor.type.rank, node.graph.cache
     ones = (1,) * rank
-    [part] = insert(
-        "tensor.from_elements", [element], [with_shape(tensor, ones, node)], node
-    ).results
+    build = Builder(node)
+    part = build.op("tensor.from_elements", [element], build.tensor_type(ones, element_of(tensor)))
     attributes = {
         "operandSegmentSizes": cache.segment_sizes([1, 1, rank, 0, 0]),
         "static_offsets": i64_array(static_sizes((None,) * rank, node), node),
@@ -31,4 +31,4 @@ def insert_as_slice(node: Node) -> None:
         "static_strides": i64_array(ones, node),
     }
     operands = [part, tensor, *rest[-rank:]]
-    replace(node, insert("tensor.insert_slice", operands, [tensor.type], node, attributes).results)
+    replace(node, [build.op("tensor.insert_slice", operands, tensor.type.handle, **attributes)])

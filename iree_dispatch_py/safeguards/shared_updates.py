@@ -21,9 +21,9 @@ from iree_dispatch_py.graph.traversal import inner_nodes, inputs, walk
 from iree_dispatch_py.ops import traits
 from iree_dispatch_py.ops.copying import RESHAPES
 from iree_dispatch_py.ops.shape_aware import REGION
-from iree_dispatch_py.rewrites import global_loads, storage
-from iree_dispatch_py.rewrites.fences import is_fence
 from iree_dispatch_py.rewriting.edits import readers
+from iree_dispatch_py.safeguards import global_loads, storage
+from iree_dispatch_py.safeguards.fences import is_fence
 
 _NO_KERNELS = (*storage.BLANKS, "arith.constant")
 _COMPUTE = ("arith.", "linalg.", "tensor.", "iree_linalg_ext.", "iree_tensor_ext.")

@@ -7,13 +7,13 @@ from iree_dispatch_py.bindings.context_cache import ContextCache
 from iree_dispatch_py.bindings.operations import functions
 from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.reader import read_function
-from iree_dispatch_py.rewrites.constant_hazards import constant_hazards
-from iree_dispatch_py.rewrites.element_inserts import element_inserts, insert_as_slice
-from iree_dispatch_py.rewrites.fences import fence_read, fence_results, force_copy
-from iree_dispatch_py.rewrites.hazardous_copies import reads_of_updated_tensors
-from iree_dispatch_py.rewrites.partial_reads import is_elementwise, partial_reads
-from iree_dispatch_py.rewrites.shared_updates import SharedUpdates
-from iree_dispatch_py.rewrites.uniform_reductions import uniform_terms
+from iree_dispatch_py.safeguards.constant_hazards import constant_hazards
+from iree_dispatch_py.safeguards.element_inserts import element_inserts, insert_as_slice
+from iree_dispatch_py.safeguards.fences import fence_read, fence_results, force_copy
+from iree_dispatch_py.safeguards.hazardous_copies import reads_of_updated_tensors
+from iree_dispatch_py.safeguards.partial_reads import is_elementwise, partial_reads
+from iree_dispatch_py.safeguards.shared_updates import SharedUpdates
+from iree_dispatch_py.safeguards.uniform_reductions import uniform_terms
 
 Safeguard = Callable[[Graph], bool]
 
