@@ -174,6 +174,7 @@ def verdict(seed, folder):
         print(f"seed {seed}: {error.message[:400]}", file=sys.stderr)
         return "refused" if isinstance(error, idp.CompileError) else "wrong", set()
     word = "right" if "against ONNX Runtime" in said[-1] else "not compared"
+    sys.stderr.writelines(f"seed {seed}: {each}" for each in said[:-1])
     repaired = " after a repair" * any("repaired" in each for each in said)
     return word + repaired, {name for kernel in reports[0].kernels for name in kernel.rewrites}
 

@@ -104,7 +104,6 @@ def compile_model(
         progress=progress,
         diagnostics=diagnostics,
     )
-    build = optimized(build) if optimize else build
     if profile is not False and not (full_report and settings.creates_dispatches):
         raise OptionError("a profile needs a report, of a build that creates the dispatches")
     recorded = None if isinstance(profile, bool) else read_profile(profile)
@@ -130,7 +129,7 @@ def compile_model(
         call = choose_call(entries, settings, run) if is_run else None
         references = references_for(model, build.model, build.settings, run) if check else []
         try:
-            _run(build, file)
+            build = _run_optimized(build, file) if optimize else _run(build, file)
         except CompileError:
             if full_report and build.findings.report:  # It is of most use when IREE has refused it.
                 full_report(build.findings.report)
@@ -180,13 +179,22 @@ def hand_over_export(draft: Settings, wanted: Settings) -> None:
         shutil.move(draft.export.path, wanted.export.path)
 
 
-def _run(build: Build, output: IO[bytes]) -> None:
+def _run_optimized(build: Build, output: IO[bytes]) -> Build:
+    try:
+        return _run(optimized(build), output)
+    except CompileError as error:
+        why = "\n".join(error.message.splitlines()[:2])
+        build.diagnostics(f"warning: repaired by leaving out all that --optimize adds: {why}\n")
+        return _run(build, output)
+
+
+def _run(build: Build, output: IO[bytes]) -> Build:
     settings = build.settings
     if settings.split_input_file and settings.creates_dispatches:
         raise OptionError("--split-input-file is not supported; compile each part by itself")
     if settings.compile_mode == "std" and not settings.split_input_file:
         (run_repairing if build.checkpoints else run_explaining)(build, output)
-        return
+        return build
     # The other modes are left to the program.
     with open_source(build.model, settings.onnx_dims, build.diagnostics) as source:
         piped = source.name == STDIN or is_onnx(build.model)
@@ -196,6 +204,7 @@ def _run(build: Build, output: IO[bytes]) -> None:
         [*settings.flags, *settings.export_flags, "--", path], content, output
     ):
         build.diagnostics(text)
+    return build
 
 
 def _kernel_timeout(repair: bool, seconds: float | None) -> float | None:

@@ -79,6 +79,7 @@ class UnfusedBuild:
         with Worker(self.settings) as worker, tempfile.TemporaryFile() as module:
             front_end(worker, self.model, self.settings, ignore)
             worker.advance("preprocessing")
+            worker.apply(guards.apply, guards.avoid_faults_of_single_ops)
             worker.apply(guards.apply, isolate_ops)
             if nudge:
                 worker.advance("dispatch-creation")  # It has taken quantising ops apart.

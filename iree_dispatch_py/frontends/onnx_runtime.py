@@ -1,11 +1,13 @@
 """Runs an ONNX file with ONNX Runtime, in a child process, since that can crash or hang."""
 
+import copy
 import importlib
 import os
 import pickle
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,40 +39,48 @@ def run_onnx(
     return results
 
 
-def _nudge_roundings(onnx: Any, graph: Any, share: float) -> None:
-    """By a random part of the share: a dynamic quantisation would undo an even scaling."""
-    make, nodes = onnx.helper.make_node, list[Any]()
-    for number, node in enumerate(graph.node):
-        if node.op_type in _ROUNDING:
-            value = node.input[0]
-            factor, node.input[0] = f"{value}/factor{number}", f"{value}/nudged{number}"
-            ends = {"low": 1.0, "high": 1 + abs(share), "seed": float(number)}
-            nodes += (
-                make("RandomUniformLike", [value], [factor], **ends),
-                make("Mul" if share > 0 else "Div", [value, factor], [node.input[0]]),
-            )
-        nodes.append(node)
-    nodes = [onnx.NodeProto.FromString(node.SerializeToString()) for node in nodes]
-    del graph.node[:]
-    graph.node.extend(nodes)
+def _restated(onnx: Any, node: Any, number: int, nudge: float) -> list[Any]:
+    """The nodes to run in the place of this one."""
+    nodes: list[Any] = []
+
+    def add(kind: str, *operands: str, **attributes: object) -> str:
+        name = f"{node.output[0]}/{len(nodes)}"
+        nodes.append(onnx.helper.make_node(kind, operands, [name], **attributes))
+        return name
+
+    if node.op_type == "MatMulInteger":  # ONNX Runtime's own saturates on AVX2.
+        wide = [each and add("Cast", each, to=onnx.TensorProto.INT32) for each in node.input]
+        zeros = [*wide[2:], "", ""]
+        sides = [
+            add("Sub", x, zero) if zero else x for x, zero in zip(wide[:2], zeros, strict=False)
+        ]
+        return [*nodes, onnx.helper.make_node("MatMul", sides, node.output)]
+    if nudge and node.op_type in _ROUNDING:
+        # By a random part of the share: a dynamic quantisation would undo an even scaling.
+        ends = {"low": 1.0, "high": 1 + abs(nudge), "seed": float(number)}
+        factor = add("RandomUniformLike", node.input[0], **ends)
+        node.input[0] = add("Mul" if nudge > 0 else "Div", node.input[0], factor)
+    return [*nodes, node]
 
 
 def _run(path: str, inputs: Sequence[Array], nudge: float) -> list[Array]:
     onnx, runtime = map(importlib.import_module, ("onnx", "onnxruntime"))
     options = runtime.SessionOptions()
-    # The model is to run as it is written. Without the second, 8-bit products saturate on AVX2.
     options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 4
-    model: str | bytes = path
-    if nudge:
-        nudged = onnx.load(path, load_external_data=False)
-        _nudge_roundings(onnx, nudged.graph, nudge)
-        model = nudged.SerializeToString()
-        folder = os.path.dirname(os.path.abspath(path))
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", folder
-        )
+    model, graph = path, (loaded := onnx.load(path, load_external_data=False)).graph
+    if nudge or any(node.op_type == "MatMulInteger" for node in graph.node):
+        from iree_dispatch_py.frontends.onnx_weights import load_external_data
+
+        nodes = [
+            new for n, node in enumerate(graph.node) for new in _restated(onnx, node, n, nudge)
+        ]
+        nodes = copy.deepcopy(nodes)  # Those of the graph are about to be freed.
+        del graph.node[:]
+        graph.node.extend(nodes)
+        load_external_data(loaded, Path(path).parent)
+        model = loaded.SerializeToString()
+    del loaded, graph
     session = runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     # IREE's integers have no sign.
     feeds = {

@@ -85,11 +85,17 @@ def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
     image_map, filter_map, _ = match.maps
     image_order = _in_order(image_map, [*parallel, *window.inputs])
     image, low, padding = _padded_source(node.operand(0))
-    if padding is None:
+    shape = [size or 0 for size in node.operand(0).type.shape]
+    slid = [dim for dim, expr in enumerate(image_map.results) if not isinstance(expr, int)]
+    # IREE drops a loop of size 1, and then fails on any rows that the window does not reach.
+    for dim, axis in zip(slid, window.axes, strict=True):
+        if window.sizes[axis.position] == 1 or window.sizes[axis.tap] == 1:
+            steps = (axis.position, axis.stride), (axis.tap, axis.dilation)
+            shape[dim] = 1 + sum((window.sizes[loop] - 1) * step for loop, step in steps)
+    if padding is None and tuple(shape) == image.type.shape:
         image = build.stored(build.transposed(image, image_order))
     else:
-        shape = node.operand(0).type.shape
-        sizes = {f"d{dim}": shape[dim] or 0 for dim in image_order}
+        sizes = {f"d{dim}": shape[dim] for dim in image_order}
         indices = [[(f"d{dim}", 1)] for dim in range(len(shape))]
         image = _gather(image, image_order, low, padding, sizes, indices, build)
     filter_order = _in_order(filter_map, [*window.taps, *window.inputs, *parallel])

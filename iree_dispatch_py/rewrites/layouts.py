@@ -3,6 +3,7 @@
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import listed_attributes
 from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.fields import integer
 from iree_dispatch_py.rewrites.convolutions import Convolution
@@ -27,14 +28,12 @@ class ChannelsLast(Rewrite):
             return None
         if any(use.value.type.dynamic_dims for use in node.operands):
             return None
-        for use in node.operands:
-            if transposition_of(use.value) and {
-                Convolution.name,
-                Resize.name,
-                self.name,
-            }.intersection(REWRITTEN.values(use.producer.location)[:1]):
-                return node, use.index
-        return None
+        if _has_our_layout(node) and not transposition_of(node.results[0]):
+            return None
+        ours = (
+            u for u in node.operands if transposition_of(u.value) and _has_our_layout(u.producer)
+        )
+        return next(((node, use.index) for use in ours), None)
 
     def replace(self, match: tuple[Node, int], variant: str, build: Builder) -> Value:
         node, leader = match
@@ -86,8 +85,8 @@ class ChannelsLast(Rewrite):
 
 
 def _is_plain_generic(node: Node) -> bool:
-    """Not a window: the rewrite of convolutions has laid those out."""
-    if not can_be_restated(node) or len(node.operands) < 2:
+    """Not a window or a matmul: other rewrites lay those out."""
+    if not can_be_restated(node) or len(node.operands) < 2 or is_contraction(node):
         return False
     indices = (e for map_ in describe(node).operand_maps if map_ for e in map_.results)
     return all(isinstance(each, int) or each == ("constant", 0) for each in indices)
@@ -98,3 +97,8 @@ def _quantises_per_tensor(node: Node) -> bool:
         return False
     read, *parameters, written = (each for each in describe(node).operand_maps if each)
     return read.is_identity and written.is_identity and not any(each.results for each in parameters)
+
+
+def _has_our_layout(node: Node) -> bool:
+    makers = REWRITTEN.values(node.location)[:1]
+    return any(each in (Convolution.name, Resize.name, ChannelsLast.name) for each in makers)

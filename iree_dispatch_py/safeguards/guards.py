@@ -15,22 +15,27 @@ from iree_dispatch_py.safeguards.partial_reads import is_elementwise, partial_re
 from iree_dispatch_py.safeguards.shared_updates import SharedUpdates
 from iree_dispatch_py.safeguards.uniform_reductions import uniform_terms
 
-Safeguard = Callable[[Graph], bool]
+Safeguard = Callable[[Graph], object]
 
 
 def apply(module: Operation, safeguard: Safeguard) -> bool:
-    """Returns whether it has changed any function."""
+    """Returns whether it has returned something true for any function."""
     with ContextCache(module.context) as cache:
         changed = [safeguard(read_function(each, cache)) for each in functions(module)]
     return any(changed)
 
 
-def hide_constant_hazards(graph: Graph) -> bool:
-    """For the time of global optimization. Returns whether there are fences to remove."""
+def avoid_faults_of_single_ops(graph: Graph) -> Graph:
+    """Even a build without fusion has these. The fences stay."""
     graph = _without_element_inserts(graph)
     for node in uniform_terms(graph):
-        fence_results(node)  # These stay.
-    uses = dict.fromkeys(constant_hazards(graph))
+        fence_results(node)
+    return graph
+
+
+def hide_constant_hazards(graph: Graph) -> bool:
+    """For the time of global optimization. Returns whether there are fences to remove."""
+    uses = dict.fromkeys(constant_hazards(avoid_faults_of_single_ops(graph)))
     for use in uses:
         fence_read(use)
     return bool(uses)

@@ -15,7 +15,7 @@ _COMPUTING = (
 _CONTROL_FLOW = ("scf.for", "scf.if", "scf.while", "scf.index_switch")
 
 
-def isolate_ops(graph: Graph) -> bool:
+def isolate_ops(graph: Graph) -> None:
     """Hides each op's results from their users, so that nothing is fused, folded or shared."""
     for node in list(_computing_ops(graph.body)):
         updated = [use.value for use in updated_operands(node) if _needs_fence(use.value)]
@@ -23,7 +23,6 @@ def isolate_ops(graph: Graph) -> bool:
             force_copy(tensor, node)
         if not updated and node.results and all(map(_needs_fence, node.results)):
             fence_results(node)
-    return True
 
 
 def nudge_roundings(module: Operation, share: float) -> None:

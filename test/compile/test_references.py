@@ -50,7 +50,9 @@ def test_expected_outputs_from_a_flag_file(command):
     assert "cannot read" in command("model.mlir", "--check", "--expected_output=2xf32=1 2 3")[1]
 
 
-@pytest.mark.parametrize("name", ["iota_updated", "returned_and_strided", "overwritten_input"])
+@pytest.mark.parametrize(
+    "name", ["iota_updated", "returned_and_strided", "overwritten_input", "updated_in_a_loop"]
+)
 def test_the_unfused_build_lacks_the_faults_of_fused_ones(cpu, name):
     assert "against an unfused, unoptimized build" in check(NUMERICS / f"{name}.mlir", cpu)
 
