@@ -1,4 +1,4 @@
-"""The one way from a model to a module: front end, rewrites, partition, schedules.
+"""The build, from a model to a module: front end, rewrites, partition, schedules.
 
 Compiling, repairing and tuning all go through it.
 """

@@ -27,7 +27,7 @@ from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
-from iree_dispatch_py.errors import CompileError, OptionError, printable
+from iree_dispatch_py.errors import CompileError, OptionError, PolicyError, printable
 from iree_dispatch_py.frontends.onnx_import import external_files, is_onnx
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.policies.policy import Policy
@@ -182,7 +182,7 @@ def hand_over_export(draft: Settings, wanted: Settings) -> None:
 def _run_optimized(build: Build, output: IO[bytes]) -> Build:
     try:
         return _run(optimized(build), output)
-    except CompileError as error:
+    except (CompileError, PolicyError) as error:  # The user's own faults will recur.
         why = "\n".join(error.message.splitlines()[:2])
         build.diagnostics(f"warning: repaired by leaving out all that --optimize adds: {why}\n")
         return _run(build, output)

@@ -24,7 +24,8 @@ def optimized(build: Build) -> Build:
         return replace(
             build, extensions=replace(own, rewrites=(*own.rewrites, REWRITES["attention"]))
         )
+    built_in = [r for r in REWRITES.values() if r.name not in (each.name for each in own.rewrites)]
     planned = build.plan.flags if build.plan else {}
     flags = {name: value for name, value in OPTIMIZING.items() if name not in planned}
-    extensions = Extensions((*own.rewrites, *REWRITES.values()), (*own.schedulers, RegisterTiles()))
+    extensions = Extensions((*own.rewrites, *built_in), (*own.schedulers, RegisterTiles()))
     return replace(build, settings=with_defaults(build.settings, flags), extensions=extensions)

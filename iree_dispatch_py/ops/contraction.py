@@ -2,7 +2,7 @@
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import Expr
-from iree_dispatch_py.bindings.operations import defining_op, terminator
+from iree_dispatch_py.bindings.operations import children, defining_op, terminator
 from iree_dispatch_py.graph.model import Node, once_per_node
 from iree_dispatch_py.ops.building_blocks import iterators
 from iree_dispatch_py.ops.description import describe
@@ -30,8 +30,8 @@ def is_contraction(node: Node) -> bool:
 
 
 def sums_products(node: Node) -> bool:
-    """Of floats, whatever its maps."""
-    return _product_and_sum(node) == _FLOAT
+    """Of floats, whatever its maps, and with nothing else in its body."""
+    return _product_and_sum(node) == _FLOAT and len(list(children(node.template))) == 3
 
 
 @once_per_node

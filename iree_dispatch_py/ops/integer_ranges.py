@@ -29,7 +29,7 @@ _Flow = tuple[Value, int | None]
 
 
 def allowed_range(argument: Value, bits: int) -> range:
-    """An index gets all the rows of its table, and bytes that are data get all their values."""
+    """An index gets all the rows of its table, and data of up to 16 bits gets all its values."""
     limits: list[range] = []
     seen: set[_Flow] = set()
     pending: list[_Flow] = [(argument, 0)]
@@ -43,7 +43,7 @@ def allowed_range(argument: Value, bits: int) -> range:
                     seen.add(found)
                     pending.append(found)
     if not limits:
-        return range(-128, 128) if bits == 8 else _SMALL
+        return range(-(2 ** (bits - 1)), 2 ** (bits - 1)) if bits <= 16 else _SMALL
     stop = min(2 ** (bits - 1), *(each.stop for each in limits))
     return range(min(stop - 1, max(each.start for each in limits)), stop)
 

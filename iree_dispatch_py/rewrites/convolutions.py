@@ -12,6 +12,7 @@ from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.windows import Window, window_of
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, Scalar, element_of
+from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, number_in
 from iree_dispatch_py.target import Target
 
@@ -45,6 +46,8 @@ class Convolution(Rewrite):
         is_pool = not (window.inputs or window.outputs or window.depth)
         is_dense = len(window.inputs) == len(window.outputs) == 1 and sums_products(term.node)
         is_depthwise = len(window.depth) == 1 and not (window.inputs or window.outputs)
+        if not can_be_restated(term.node):
+            return None
         is_known = is_dense or (len(window.axes) == 2 and (is_pool or is_depthwise))
         return _Sliding(term.node, window) if is_known else None
 
@@ -99,9 +102,8 @@ def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
         indices = [[(f"d{dim}", 1)] for dim in range(len(shape))]
         image = _gather(image, image_order, low, padding, sizes, indices, build)
     filter_order = _in_order(filter_map, [*window.taps, *window.inputs, *parallel])
-    filter_ = node.operand(1)
-    if window.inputs or window.depth:
-        filter_ = build.stored(build.transposed(filter_, filter_order))
+    filter_ = build.transposed(node.operand(1), filter_order)
+    filter_ = filter_ if filter_ is node.operand(1) else build.stored(filter_)
     inputs = [
         (image, _reordered(image_map, image_order)),
         (filter_, _reordered(filter_map, filter_order)),

@@ -13,7 +13,8 @@ from iree_dispatch_py.rewriting.matching import Number, Term, before_copies, num
 
 _EXACT_IN_F32 = 2**24
 _LEAST_CHUNK = 32
-_SIGNED_BODY = {"arith.extsi", "arith.muli", "arith.addi", "linalg.yield"}
+_ARITHMETIC = ("arith.muli", "arith.addi")
+_SIGNED_BODY = {*_ARITHMETIC, "arith.extsi", "linalg.yield"}
 
 
 class _Matmul(NamedTuple):
@@ -37,11 +38,20 @@ class IntegerMatmul(Rewrite):
             return None
         *reads, result = (each for each in describe(node).operand_maps if each)
         summed = [loop for loop in range(result.loops) if loop not in result.dims]
-        if len(summed) != 1 or any(summed[0] not in each.dims for each in reads):
-            return None
-        if element_of(node.results[0]) not in ("i32", "i64"):
-            return None
         operands = [before_copies(node.operand(n), read) for n, read in enumerate(reads)]
+        first, second = (set(read.dims) for _, read in operands)
+        if (
+            len(summed) != 1
+            or summed[0] not in first & second
+            or len(first | second) < result.loops
+        ):
+            return None
+        # A product in a narrower type would wrap around.
+        types = {str(op.results[0].type) for op in children(node.op) if op.name in _ARITHMETIC}
+        if types not in ({"i32"}, {"i64"}) or types != {element_of(node.results[0])}:
+            return None
+        if not all(value.type.is_tensor for value, _ in operands):
+            return None
         left, right = (max(map(abs, _range_of_tensor(value))) for value, _ in operands)
         depth, most = loop_ranges(node)[summed[0]] or 0, _EXACT_IN_F32 // max(1, left * right)
         chunk = max((n for n in range(1, min(depth, most) + 1) if depth % n == 0), default=0)
@@ -75,9 +85,9 @@ def _range(term: Term | Number, bits: int) -> tuple[int, int]:
     whole = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
     if not isinstance(term, Term):
         return (int(term), int(term)) if bits > 1 else (-1, 1)
-    inner = (
-        getattr(term.scalar.operands[0].type, "width", 64) if term.scalar and term.operands else 0
-    )
+    if term.scalar is None or not term.operands:
+        return whole
+    inner = getattr(term.scalar.operands[0].type, "width", 64)
     match term:
         case Term("arith.extsi", [source]):
             return _range(source, inner)

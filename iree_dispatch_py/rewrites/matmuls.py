@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.contraction import is_contraction
+from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, element_of
@@ -30,7 +30,7 @@ class PackedMatmul(Rewrite):
 
     def match(self, term: Term) -> _Matmul | None:
         node = term.node
-        if node is None or not is_contraction(node):
+        if node is None or not (is_contraction(node) and sums_products(node)):
             return None
         types = [use.value.type for use in node.operands]
         if any(element_of(use.value) != "f32" for use in node.operands) or not all(
@@ -41,6 +41,8 @@ class PackedMatmul(Rewrite):
         weights, read = before_copies(node.operand(1), right)
         if not result.dims or (column := result.dims[-1]) in left.dims or column not in read.dims:
             return None
+        if not {*left.dims, *read.dims} >= set(range(result.loops)):
+            return None  # Only a broadcast gave some loop its size.
         return _Matmul(node, weights, read, column)
 
     def variants(self, match: _Matmul, target: Target) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.context_cache import ContextCache
-from iree_dispatch_py.bindings.locations import Mark
+from iree_dispatch_py.bindings.locations import Mark, describe_location
 from iree_dispatch_py.errors import PlanError, PolicyError, blame_user_code
 from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.graph.reader import read_function
@@ -43,6 +43,8 @@ class Rewrite:
 class Decided(NamedTuple):
     variant: str
     alternatives: tuple[str, ...]
+    sources: set[str]
+    """The locations of its ops, as a report gives them."""
 
 
 def apply_rewrite(
@@ -81,7 +83,9 @@ def _rewrite_graph(
             raise PlanError(
                 f"{rewrite.name} has no variant '{variant}' at \"{place}\"; it has {choices}"
             )
-        decided.setdefault(place, Decided(variant, tuple(v for v in variants if v != variant)))
+        others = tuple(each for each in variants if each != variant)
+        found = decided.setdefault(place, Decided(variant, others, set()))
+        found.sources.add(describe_location(node.location))
         if variant == OFF:
             continue
         made, erased, own = len(graph.nodes), len(graph.erased), node.location
@@ -90,8 +94,8 @@ def _rewrite_graph(
             types = f"{node.results[0].type} by {value.type}"
             raise PolicyError(f"the rewrite '{rewrite.name}' replaces {types}", own)
         edits.replace(node, [value])
-        others = [sources[each] for each in graph.erased[erased:] if each in sources]
-        location = REWRITTEN.on([own, *others], rewrite.name)
+        merged = [sources[each] for each in graph.erased[erased:] if each in sources]
+        location = REWRITTEN.on([own, *merged], rewrite.name)
         for new in graph.nodes[made:]:
             if not new.is_erased:
                 new.op.location = location

@@ -16,6 +16,7 @@ Operand = tuple[Value, IndexingMap]
 # Any other attribute, such as a lowering configuration, may depend on the op's loops.
 _STRUCTURAL_ATTRIBUTES = {
     *("cast", "dimensions", "indexing_maps", "iterator_types", "permutation"),
+    *("dilations", "strides"),
     *("linalg.memoized_indexing_maps", "operandSegmentSizes"),
 }
 

@@ -93,7 +93,9 @@ class Builder:
                 if awaited not in pending.values() and elapsed > seconds:
                     break
                 if elapsed > self._limit * len(candidates):
-                    return outcomes | dict.fromkeys(pending.values(), Failed("the build timed out"))
+                    return outcomes | dict.fromkeys(
+                        pending.values(), Failed("the build timed out", lasting=False)
+                    )
         return outcomes
 
     def _receive(self, candidate: Candidate, future: Future[_Product]) -> Outcome:
@@ -159,5 +161,8 @@ def build_candidate(template: bytes, candidate: Candidate, timeout: float | None
         *with_effect(changes, found.report),
         *schedule_changes(found.scheduled, found.report),
     ]
-    digest, choices = hashlib.sha256(module).hexdigest(), tuple(variant_choices(found.rewritten))
+    digest, choices = (
+        hashlib.sha256(module).hexdigest(),
+        tuple(variant_choices(found.rewritten, found.report)),
+    )
     return Built(digest, found.plan, found.report, choices, tuple(changes)), module, parameters

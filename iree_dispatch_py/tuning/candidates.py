@@ -23,6 +23,8 @@ class Choice:
     policy: str | None = None
     variants: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """By the rewrite's name and the place."""
+    ops: frozenset[Op] = frozenset()
+    """Those whose time is at stake in a variant."""
     optimizes: bool = False
     part_of: "Choice | None" = None
     """A wider choice, to which this one adds nothing."""

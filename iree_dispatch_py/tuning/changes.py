@@ -17,7 +17,7 @@ from iree_dispatch_py.plans.places import Place, Places
 from iree_dispatch_py.plans.signatures import readers, signature, sources
 from iree_dispatch_py.report.build import dataflow_order
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.rewrites.rewrite import Decided
+from iree_dispatch_py.rewrites.rewrite import OFF, Decided
 from iree_dispatch_py.schedules.scheduler import Scheduled
 from iree_dispatch_py.tuning.candidates import Change, Choice, Op
 from iree_dispatch_py.tuning.costs import is_tiled, kernels_by_ops
@@ -39,12 +39,20 @@ class _Edit(NamedTuple):
     sides: tuple[list[Node], ...]
 
 
-def variant_choices(rewritten: Mapping[str, Mapping[str, Decided]]) -> Iterator[Choice]:
+def variant_choices(
+    rewritten: Mapping[str, Mapping[str, Decided]], report: Report
+) -> Iterator[Choice]:
+    """A place is switched off only if it has no other variant."""
+    roots: dict[str, frozenset[Op]] = defaultdict(frozenset)
+    for site, kernel in kernels_by_ops(report).items():
+        for op in [op for op in kernel.ops if op.name != "linalg.fill"][:1]:
+            roots[op.location] |= site
     for name, places in rewritten.items():
         for place, decided in places.items():
-            for variant in decided.alternatives:
+            ops = frozenset[Op]().union(*(roots[each] for each in decided.sources))
+            for variant in [v for v in decided.alternatives if v != OFF] or decided.alternatives:
                 title = f"{name} {variant} at {_short(place)}"
-                yield Choice(title, variants={(name, place): variant})
+                yield Choice(title, variants={(name, place): variant}, ops=ops)
 
 
 def schedule_changes(scheduled: Mapping[str, Scheduled], report: Report) -> Iterator[Change]:

@@ -137,7 +137,7 @@ class Measurer:
             except (CheckError, RunError) as error:
                 if each == self.baseline:
                     raise
-                outcomes[each] = Failed(error.message)
+                outcomes[each] = Failed(error.message, lasting=isinstance(error, CheckError))
                 self.builder.discard(each)
         return outcomes
 

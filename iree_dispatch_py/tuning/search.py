@@ -19,7 +19,7 @@ from iree_dispatch_py.tuning.candidates import (
     Sample,
 )
 from iree_dispatch_py.tuning.choices import Choices
-from iree_dispatch_py.tuning.costs import Costs, savings, seconds_of
+from iree_dispatch_py.tuning.costs import Costs, Site, savings, seconds_of
 from iree_dispatch_py.tuning.measurer import Measurer, OutOfTime
 from iree_dispatch_py.tuning.racing import FINAL_RISK, LEAST_GAIN, bounds, final_race, race
 
@@ -36,6 +36,7 @@ _LEAST_LOCAL_SAVING = 0.04
 _BATCHES_AT_ONCE = 4
 _ROUNDS_FOR_PLACES = 5
 _MOST_PASSES = 4
+_MOST_VARIANTS = 4
 _WITHIN_REACH = 0.75
 """A tiled build that has lost is still searched if it had this much of the winner's speed."""
 _FIRST_ERROR = re.compile(r"\n.*?error: (?:loc\(.*\): )?(.{1,120})")
@@ -96,7 +97,7 @@ class Search:
         measurer.rebuild([baseline], in_any_case=True)
         yield from self._choose(baseline, first)
         yield from self._choose(self.best, self._choices.major(measurer.built[baseline].report))
-        minor = [*measurer.built[self.best].choices, *self._choices.minor()]
+        minor = [*self._costliest_variants(self.best), *self._choices.minor()]
         yield from self._choose(self.best, self._affordable(minor))
         by_choices = self.best
         yield from self._refine(by_choices)
@@ -129,6 +130,17 @@ class Search:
         """The choices that were timed and that `winner` lacks, each with its latest speed-up."""
         raced = self._raced.values()
         return tuple((each.title, speed) for each, speed in raced if not winner.has(each))
+
+    def _costliest_variants(self, holder: Candidate) -> list[Choice]:
+        """Each costs a whole build and a race, so only a few are tried."""
+        if not (choices := self._measurer.built[holder].choices):
+            return []
+        costs = self._costs_of(holder)
+        return sorted(choices, key=lambda each: -seconds_of(each.ops, costs))[:_MOST_VARIANTS]
+
+    def _costs_of(self, holder: Candidate) -> dict[Site, float]:
+        (sample,) = self._measurer.time_round([holder], 0, by_kernel=True)
+        return Costs(self._measurer.built[holder].report).of_sites(sample)
 
     def _affordable(self, choices: Sequence[Choice]) -> list[Choice]:
         measurer, new = self._measurer, [each for each in choices if not self.best.has(each)]
@@ -223,8 +235,7 @@ class Search:
     def _batches(self, holder: Candidate, tried: set[Change]) -> list[list[Change]]:
         """Lists of changes that share no dispatch, so that one build can judge them all."""
         built = self._measurer.built[holder]
-        (sample,) = self._measurer.time_round([holder], 0, by_kernel=True)
-        costs = Costs(built.report).of_sites(sample)
+        costs = self._costs_of(holder)
         stakes = {c: min(seconds_of(side, costs) for side in c.sides) for c in built.changes}
         total = sum(costs.values())
         batches: list[tuple[list[Change], set[Op]]] = []

@@ -71,3 +71,10 @@ def test_another_back_end_is_left_as_it_is(cpu):
     optimized = idp.compile_model(model, flags, optimize=True, diagnostics=said.append)
     assert optimized == idp.compile_model(model, flags)
     assert "knows only llvm-cpu" in said[0]
+
+
+def test_ops_that_only_look_like_those_that_are_rewritten(cpu, inputs):
+    said, run = [], idp.RunOptions()
+    options = {"optimize": True, "check": True, "run": run, "diagnostics": said.append}
+    idp.compile_model(inputs / "near_misses.mlir", cpu, **options)
+    assert [each.partition(" @")[0] for each in said] == ["remark: checked"]

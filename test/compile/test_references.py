@@ -51,7 +51,8 @@ def test_expected_outputs_from_a_flag_file(command):
 
 
 @pytest.mark.parametrize(
-    "name", ["iota_updated", "returned_and_strided", "overwritten_input", "updated_in_a_loop"]
+    "name",
+    ["iota_updated", "returned_and_strided", "overwritten_input", "one_element", "sums_of_a_fill"],
 )
 def test_the_unfused_build_lacks_the_faults_of_fused_ones(cpu, name):
     assert "against an unfused, unoptimized build" in check(NUMERICS / f"{name}.mlir", cpu)
