@@ -10,7 +10,8 @@ from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, is_elementwise
 
-_LEAST_CHANNELS = 8
+_LANES = 8
+"""With a last vector that is partly full, the op as it came is quicker."""
 
 
 class Resize(Rewrite):
@@ -39,7 +40,7 @@ class Resize(Rewrite):
         plain = [
             d for d in range(len(shape)) if all(_is_loop(op.operands[d + 1], d) for op in readers)
         ]
-        if not plain or plain[-1] == len(shape) - 1 or (shape[plain[-1]] or 0) < _LEAST_CHANNELS:
+        if not plain or plain[-1] == len(shape) - 1 or (shape[plain[-1]] or 0) % _LANES:
             return None
         return node, image, plain[-1]
 
