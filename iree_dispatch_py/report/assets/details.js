@@ -36,6 +36,9 @@ function kernelDetails(kernel) {
         el("code", {}, kernel.made_by),
         ", not by dispatch formation.",
       ),
+    kernel.rewrites.length > 0 &&
+      el("p.made-by", {}, "Rewritten by ", el("code", {}, kernel.rewrites.join(", "))),
+    kernel.schedule && el("p.made-by", {}, "Scheduled with ", el("code", {}, kernel.schedule)),
     kernel.nodes.length > 0 &&
       section(
         "Nodes",

@@ -4,7 +4,7 @@ const opWords = (op) => [op.name ?? op.op, op.kind, ...op.nodes, op.location, op
 
 const WORDS = {
   kernel: (kernel) => [
-    ...[kernel.name, kernel.made_by, ...kernel.ops.flatMap(opWords)],
+    ...[kernel.name, kernel.made_by, ...kernel.rewrites, ...kernel.ops.flatMap(opWords)],
     ...kernel.dispatches.flatMap((dispatch) => dispatch.ops.flatMap(opWords)),
   ],
   dispatch: (dispatch) => [dispatch.kernel?.name, ...dispatch.ops.flatMap(opWords), dispatch.ir],
