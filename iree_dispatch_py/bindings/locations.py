@@ -8,6 +8,7 @@ from iree_dispatch_py.bindings.package import Location, bindings_of
 from iree_dispatch_py.errors import DispatchError, PlanError, printable
 
 UNKNOWN = "unknown"
+_OURS = "iree-dispatch-py."
 
 # Every string is matched, so that a search never starts inside one.
 _STRING_AND_POSITION = re.compile(r'"((?:[^"\\]|\\.)*)"(?::(\d+)(?::(\d+))?)?')
@@ -30,16 +31,21 @@ class Mark(NamedTuple):
     """A note in an op's location. No pass reads one, and an op that is rebuilt keeps it."""
 
     kind: str
+    is_shipped: bool = False
+    """Then it is a name: IREE writes metadata into a module differently from run to run."""
 
     def on(self, locations: Sequence[Location], value: object) -> Location:
         """`value` is a word or a number."""
         ir, context = bindings_of(locations[0]).ir, locations[0].context
-        label = ir.StringAttr.get(f"iree-dispatch-py.{self.kind}.{value}", context)
-        return ir.Location.fused(list(locations), label, context)
+        label = f"{_OURS}{self.kind}.{value}"
+        if self.is_shipped:
+            return ir.Location.fused(
+                [*locations, ir.Location.name(label, context=context)], None, context
+            )
+        return ir.Location.fused(list(locations), ir.StringAttr.get(label, context), context)
 
     def values(self, location: Location | str) -> list[str]:
-        """The outermost comes first."""
-        return re.findall(rf'<"iree-dispatch-py\.{self.kind}\.([\w-]+)">', str(location))
+        return re.findall(rf'"{_OURS}{self.kind}\.([\w-]+)"', str(location))
 
 
 def source_position(location: Location) -> SourcePosition | None:
@@ -81,7 +87,9 @@ def node_names(location: Location) -> tuple[str, ...]:
             child = follows and _STRING_AND_POSITION.match(match.string, match.end())
             is_frame = "name" in around and child and child[2]
             # Between `<` and `>` is the metadata of a fused location. JAX ends an op type with `:`.
-            if text and not (is_frame or "<" in around or text.endswith(":")):
+            if text and not (
+                is_frame or "<" in around or text.endswith(":") or text.startswith(_OURS)
+            ):
                 names.append(printable(_unescape(text), keep=""))
             if follows:
                 around.append("name")

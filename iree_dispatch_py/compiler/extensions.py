@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from iree_dispatch_py.errors import OptionError
+from iree_dispatch_py.errors import OptionError, did_you_mean
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.rewrites.catalogue import REWRITES
 from iree_dispatch_py.rewrites.rewrite import Rewrite
@@ -42,6 +42,7 @@ class Extensions:
         own = {each.name: each for each in self.rewrites}
         known = REWRITES | own
         for name in plan.rewrites.keys() - known.keys():
-            raise plan.error(name, f"the rewrite '{name}' is unknown; pass --rewrite=FILE.py:CLASS")
+            advice = did_you_mean(name, known) or "; pass --rewrite=FILE.py:CLASS"
+            raise plan.error(name, f"the rewrite '{name}' is unknown{advice}")
         names = [*own, *(name for name in REWRITES if name in plan.rewrites and name not in own)]
         return [(known[name], plan.rewrites.get(name, {})) for name in names]

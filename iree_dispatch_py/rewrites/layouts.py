@@ -100,5 +100,5 @@ def _quantises_per_tensor(node: Node) -> bool:
 
 
 def _has_our_layout(node: Node) -> bool:
-    makers = REWRITTEN.values(node.location)[:1]
+    makers = REWRITTEN.values(node.location)
     return any(each in (Convolution.name, Resize.name, ChannelsLast.name) for each in makers)

@@ -18,7 +18,7 @@ from iree_dispatch_py.rewriting.matching import Term, term_of
 from iree_dispatch_py.target import Target
 
 OFF = "off"
-REWRITTEN = Mark("rewrite")
+REWRITTEN = Mark("rewrite", is_shipped=True)
 """On each op that a rewrite has made, with the rewrite's name."""
 
 
@@ -79,10 +79,8 @@ def _rewrite_graph(
             list(dict.fromkeys([*rewrite.variants(match, target), OFF])),
         )
         if (variant := planned.get(place, variants[0])) not in variants:
-            choices = ", ".join(variants)
-            raise PlanError(
-                f"{rewrite.name} has no variant '{variant}' at \"{place}\"; it has {choices}"
-            )
+            wrong = f"the rewrite {rewrite.name} has no variant '{variant}' at \"{place}\""
+            raise PlanError(f"{wrong}; it has {', '.join(variants)}")
         others = tuple(each for each in variants if each != variant)
         found = decided.setdefault(place, Decided(variant, others, set()))
         found.sources.add(describe_location(node.location))

@@ -34,10 +34,13 @@ def test_attention_with_a_row_that_is_masked_whole(cpu):
 
 def test_its_plan_replays_and_a_place_takes_another_variant(command):
     model = ROOT / "examples/power_then_convolution.mlir"
-    assert command(model, "--optimize", "--save-plan=plan.toml") == (0, "")
+    assert (
+        command(model, "--optimize", "--check", "--report=r.json", "--save-plan=plan.toml")[0] == 0
+    )
     module, plan = Path("out.vmfb").read_bytes(), Path("plan.toml").read_text()
     assert command(model, "--plan=plan.toml") == (0, "")
     assert Path("out.vmfb").read_bytes() == module
+    assert b'"iree-dispatch-py' not in module  # IREE would write such metadata in varying ways.
     Path("plan.toml").write_text(plan.replace('"direct"', '"im2col"'))
     code, errors = command(model, "--plan=plan.toml", "--optimize", "--check", "--explain-top=1")
     assert (code, "_matmul_like_" in errors) == (0, True)
