@@ -6,7 +6,7 @@ from typing import Self
 
 from iree_dispatch_py.errors import OptionError, printable
 from iree_dispatch_py.report.focus import Focus
-from iree_dispatch_py.report.model import FunctionReport, Kernel
+from iree_dispatch_py.report.model import FunctionReport, Kernel, fields_of
 from iree_dispatch_py.report.remarks import render_remarks
 
 VERSION = 1
@@ -38,7 +38,9 @@ class Report:
         )
 
     def to_json(self) -> str:
-        return json.dumps({"version": VERSION, **vars(self)}, default=vars, indent=1) + "\n"
+        return (
+            json.dumps({"version": VERSION, **fields_of(self)}, default=fields_of, indent=1) + "\n"
+        )
 
     def to_html(self) -> str:
         from iree_dispatch_py.report.page import render_page

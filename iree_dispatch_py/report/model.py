@@ -5,7 +5,13 @@ an estimate takes the report's `assumed_size` for each dynamic size instead. Rep
 stored by the first release lack the fields that have a default.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """Unlike `vars`, it has the defaults that a stored report left out."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 @dataclass(frozen=True)

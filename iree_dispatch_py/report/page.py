@@ -6,7 +6,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, Split
+from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, Split, fields_of
 from iree_dispatch_py.report.stakes import Stakes
 from iree_dispatch_py.report.summary import (
     format_bytes,
@@ -53,7 +53,7 @@ def render_page(
         "duration": format_seconds(sum(times.values())),
         "assumed_size": size_in_use(functions, assumed_size),
     }
-    data = json.dumps(report, default=vars, separators=(",", ":"))
+    data = json.dumps(report, default=fields_of, separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
         style=_asset("page.css"),
         script="\n".join(map(_asset, _SCRIPTS)),
@@ -78,7 +78,7 @@ def _busiest(functions: Sequence[FunctionReport], call_times: dict[str, float]) 
 
 # Sizes, times and hints are put into words here, so that the page and the remarks say the same.
 def _kernel(kernel: Kernel, time: float) -> dict[str, Any]:
-    return vars(kernel) | {
+    return fields_of(kernel) | {
         "time": time,
         "duration": format_seconds(time),
         "size": format_bytes(kernel.bytes),
@@ -89,7 +89,7 @@ def _kernel(kernel: Kernel, time: float) -> dict[str, Any]:
 def _function(function: FunctionReport, stakes: Stakes) -> dict[str, Any]:
     repeats = stakes.repeats(function.splits)
     group_of = {id(split): index for index, group in enumerate(repeats) for split in group}
-    return vars(function) | {
+    return fields_of(function) | {
         "dispatches": list(map(_dispatch, function.dispatches)),
         "splits": [_split(each, function.policy, group_of[id(each)]) for each in function.splits],
         "stakes": list(map(stakes.in_words, repeats)),
@@ -105,7 +105,7 @@ def _function(function: FunctionReport, stakes: Stakes) -> dict[str, Any]:
 
 
 def _split(split: Split, policy: str, group: int) -> dict[str, Any]:
-    return vars(split) | {
+    return fields_of(split) | {
         "size": format_moved([split]),
         "hints": [format_hint(hint, policy) for hint in split.hints],
         "through": list(map(op_label, split.between)) or split.through,
@@ -114,7 +114,7 @@ def _split(split: Split, policy: str, group: int) -> dict[str, Any]:
 
 
 def _dispatch(dispatch: Dispatch) -> dict[str, Any]:
-    return vars(dispatch) | {
+    return fields_of(dispatch) | {
         "reads": format_bytes(dispatch.bytes_read),
         "writes": format_bytes(dispatch.bytes_written),
     }
