@@ -171,7 +171,7 @@ def test_a_build_is_right(flags, policy, more):
 @pytest.mark.parametrize("policy", ["classic", "iree-3.14"])
 @pytest.mark.parametrize("clone", [False, True], ids=["form", "form+clone"])
 def test_iree_compile_is_right_after_the_passes(flags, policy, clone):
-    from iree.compiler.iree_compile import compile_str
+    from iree.compiler.tools import compile_str
 
     module = parse(source(*SHAPES))
     FormDispatchRegions(policy=policy).apply(module)
