@@ -88,6 +88,7 @@ FAULTS = (
         lambda node: node.input(2) and node.get("reduction", "mean") == "mean",
         restated.weighted_mean_loss,
     ),
+    Fault("MatMulInteger", restated.lacks_unsigned_zero_point, restated.integer_matmul),
     Fault("QLinearMatMul", lambda node: len(node.input(0).shape) > 2, restated.quantized_matmul),
     Fault(
         "CastLike QuantizeLinear",

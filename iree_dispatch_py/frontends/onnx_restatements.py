@@ -184,6 +184,25 @@ def quantized_matmul(node: Node) -> str:
     return node.emit("QuantizeLinear", exact, node.cast(scale, np.float32), zero)
 
 
+def lacks_unsigned_zero_point(node: Node) -> bool:
+    is_unsigned = any(node.input(side).dtype == np.uint8 for side in (0, 1))
+    return is_unsigned and not (node.input(2) and node.input(3))
+
+
+def integer_matmul(node: Node) -> str:
+    """Without zero points, IREE's importer extends unsigned bytes by their top bit."""
+    sides = []
+    for side in 0, 1:
+        wide = node.cast(node.input(side), np.int32)
+        if zero := node.input(side + 2):
+            offset = node.cast(zero, np.int32)
+            if side == 0 and len(zero.shape) == 1:  # One for each row.
+                offset = node.emit("Unsqueeze", offset, [1])
+            wide = node.emit("Sub", wide, offset)
+        sides.append(wide)
+    return node.emit("MatMul", *sides)
+
+
 def grid_sample(node: Node) -> str:
     """IREE reads out of bounds, so points outside move to a frame of zeros around the input."""
     x, grid = node.inputs

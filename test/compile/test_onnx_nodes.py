@@ -154,6 +154,11 @@ RESTATED = {
     "quantized_batch_matmul": one_node(
         "QLinearMatMul", u8(2, 2, 4), STEP, MIDDLE, u8(2, 4, 3), STEP, MIDDLE, STEP, MIDDLE
     ),
+    "unsigned_matmul": one_node("MatMulInteger", u8(2, 4), u8(4, 3)),
+    "unsigned_matmul_with_one_zero_point": one_node("MatMulInteger", u8(2, 4), u8(4, 3), MIDDLE),
+    "unsigned_matmul_with_zeros": one_node(
+        "MatMulInteger", u8(2, 4), u8(4, 3), Constant(np.uint8(0)), Constant(np.uint8(0))
+    ),
     "grid_far_outside": one_node("GridSample", IMAGES, Constant(2 * normal(2, 5, 5, 2))),
     "grid_aligned": one_node("GridSample", IMAGES, normal(2, 5, 5, 2), align_corners=1),
     "wrap_pad": one_node("Pad", IMAGES, Constant([0, 0, 1, 2, 0, 0, 3, 0]), mode="wrap"),
