@@ -17,7 +17,7 @@ from pathlib import Path
 
 from fuzzing.runners import installed_flavour
 from fuzzing.unguarded import unguarded
-from generator import UPSTREAM, Flavour, Program, generate, layouts, pairs
+from generator import UPSTREAM, Flavour, Program, generate, layouts, pairs, sharing
 from numerics.policies import DEFAULT, EAGER, MIXTURE, ROUTES
 from numerics.verdicts import Finding, Verdict
 
@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add_kind = partial(add, action="store_const", dest="generate")
     add_kind("--layouts", const=layouts.generate, help="programs dense in what cost rewrites")
     add_kind("--pairs", const=pairs.generate, help=f"with IREE: {len(pairs.PAIRS)} pairs of ops")
+    add_kind("--sharing", const=sharing.generate, help="programs dense in updates in place")
     add("--repair", action="store_true", help="with IREE: all that stock builds must build")
     add("--unguarded", action="store_true", help="without safeguards and hazards of whole groups")
     add("--failures", type=Path, default=Path("build/fuzz"), help="folder (default: %(default)s)")

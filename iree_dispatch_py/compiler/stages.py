@@ -88,6 +88,7 @@ def rewrite(
 def outline(worker: Worker, formation: Formation, report: Report | None) -> list[Kernel]:
     """From regions to kernels with IREE's schedules. Gives the kernels that `report` lacks."""
     formation.load_into(worker)
+    worker.apply(guards.apply, guards.protect_arguments)
     if folder := formation.unformed.settings.dump_compilation_phases_to:
         worker.call("dump_phase", folder, "5.dispatch-creation")
     worker.advance("stream")

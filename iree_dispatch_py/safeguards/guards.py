@@ -7,6 +7,7 @@ from iree_dispatch_py.bindings.context_cache import ContextCache
 from iree_dispatch_py.bindings.operations import functions
 from iree_dispatch_py.graph.model import Graph
 from iree_dispatch_py.graph.reader import read_function
+from iree_dispatch_py.safeguards.borrowed_arguments import updated_arguments
 from iree_dispatch_py.safeguards.constant_hazards import constant_hazards
 from iree_dispatch_py.safeguards.element_inserts import element_inserts, insert_as_slice
 from iree_dispatch_py.safeguards.fences import fence_read, fence_results, force_copy
@@ -63,6 +64,12 @@ def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
         force_copy(tensor, updater)
     for node in reads_of_updated_tensors(graph) | uniform_terms(graph):
         fence_results(node)
+
+
+def protect_arguments(graph: Graph) -> None:
+    """Once the dispatches are made. These fences stay."""
+    for tensor, updater in reversed(updated_arguments(graph)):
+        force_copy(tensor, updater)
 
 
 def _without_element_inserts(graph: Graph) -> Graph:

@@ -24,6 +24,7 @@ from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.rewriting.edits import readers
 from iree_dispatch_py.safeguards import global_loads, storage
 from iree_dispatch_py.safeguards.fences import is_fence
+from iree_dispatch_py.safeguards.overtaken_reads import may_overtake_a_read
 
 _NO_KERNELS = (*storage.BLANKS, "arith.constant")
 _COMPUTE = ("arith.", "linalg.", "tensor.", "iree_linalg_ext.", "iree_tensor_ext.")
@@ -74,6 +75,7 @@ class SharedUpdates:
             any(_repeats(updater, each) for each in computed)
             or any(map(_hides_a_shared_tensor, aliases))
             or (is_shared and _reads_a_view_too(updater, set(aliases)))
+            or (is_shared and may_overtake_a_read(tensor, updater))
         )
 
     def _is_kernel_without_inputs(self, value: Value) -> bool:

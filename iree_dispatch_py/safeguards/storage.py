@@ -12,6 +12,7 @@ from iree_dispatch_py.safeguards.fences import BARRIER, is_fence
 
 BLANKS = ("tensor.empty", "linalg.fill", "flow.tensor.empty", "flow.tensor.splat")
 """IREE makes these again for each update, and does not merge them."""
+IMPORT = "hal.tensor.import"
 LOOPS = ("scf.for", "scf.while")
 CALLS = ("func.call", "util.call")
 _BRANCHES = ("scf.if", "scf.index_switch", "scf.execute_region")
@@ -36,14 +37,15 @@ def updated_operands(node: Node) -> Iterator[Use]:
 
 
 def _is_updated(tensor: Value) -> bool:
-    def views(value: Value) -> list[Value]:
-        return [use.consumer.results[0] for use in value.uses if use.consumer.name in _SAME_DATA]
-
     return tensor.type.is_tensor and any(
         use.consumer.name == "scf.condition" or use in updated_operands(use.consumer)
-        for view in postorder([tensor], views)
+        for view in postorder([tensor], views_of)
         for use in view.uses
     )
+
+
+def views_of(tensor: Value) -> list[Value]:
+    return [use.consumer.results[0] for use in tensor.uses if use.consumer.name in _SAME_DATA]
 
 
 def is_on_the_host(node: Node) -> bool:

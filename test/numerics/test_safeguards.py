@@ -94,6 +94,21 @@ def shifted_rows(x):
     return [with_part(2 * x, 3, 2 * x[1:5])]
 
 
+def read_before_an_update(x, rows):
+    first = with_part(x, 3, rows)
+    second = first.copy()
+    second[1::5] = rows
+    return [first.T, x.T, second]
+
+
+def reshaped_before_an_update(x, rows):
+    return [x.ravel(), with_part(x, 3, rows).T]
+
+
+def returned_argument(x, rows):
+    return [x, with_part(x, 3, rows).T]
+
+
 def sums_of_a_fill(x, a, b):
     return [a + 64 * x[0], b + 64 * x[0]]
 
@@ -127,6 +142,9 @@ SHAPES = {
     overwritten_input: [(64, 64), (64, 32)],
     reshaped_init: [(64, 64), (64, 32)],
     shifted_rows: [SQUARE],
+    read_before_an_update: [SQUARE, (2, 8)],
+    reshaped_before_an_update: [SQUARE, (2, 8)],
+    returned_argument: [SQUARE, (2, 8)],
     one_element: [SQUARE],
     sums_of_a_fill: [(64,), (), ()],
     constant_updates: [],
@@ -178,6 +196,18 @@ def test_iree_compile_is_right_after_the_passes(flags, policy, clone):
     if clone:
         CloneProducers(policy=policy).apply(module)
     assert wrong_functions(compile_str(generic_text(module), extra_args=flags)) == []
+
+
+@pytest.mark.iree("3.14")
+def test_a_call_leaves_its_arguments_as_they_were(flags):
+    import iree.runtime
+
+    binary = compile_model(source(one_element).encode(), flags)
+    config = iree.runtime.Config("local-sync")
+    module = iree.runtime.VmModule.copy_buffer(config.vm_instance, binary)
+    x = iree.runtime.asdevicearray(config.device, np.zeros(SQUARE, np.float32))
+    assert iree.runtime.load_vm_module(module, config).one_element(x).to_host().sum() == 1
+    assert not x.to_host().any()
 
 
 def onnx_build(tmp_path, flags, nodes, inputs, outputs, constants=()):

@@ -18,8 +18,9 @@ def unguarded(*, as_iree_3_1: bool = False) -> Iterator[None]:
         (formation, "forbid_group", lambda members: []),
         (clone_producers, "hazardous_copies", lambda members, copies: set()),
         (guards, "has_unsafe_updates", lambda graph, inlined_bytes: False),
-        # These two are sent to the compiler's process, which can only import them by name.
+        # These are sent to the compiler's process, which can only import them by name.
         (guards, "hide_constant_hazards", operator.not_),
+        (guards, "protect_arguments", operator.not_),
         (guards, "hide_partial_reads", operator.not_),
     ]
     if as_iree_3_1:

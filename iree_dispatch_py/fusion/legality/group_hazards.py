@@ -44,6 +44,7 @@ def forbid_group(members: Collection[Node], copies: Collection[Node] = ()) -> li
         conflicts += _repeated_reductions(members, edges)
         # The other users of a copy keep the original, so a kernel never returns one.
         conflicts += _returned_inits(members, [u for u in edges if u.producer not in copies])
+        conflicts += _inits_read_again(members, edges)
     if len(edges) > 1:
         conflicts += _partial_reads(edges, copies)
     # Loops can only cross where the ways from one op part, and meet again.
@@ -83,6 +84,21 @@ def _returned_inits(members: Collection[Node], edges: list[Use]) -> Iterator[Con
             reason = "{:at} overwrites the result of {:at}, which has other users"
             refusal = refuse("overwritten-input", reason, use.consumer, use.producer)
             yield Conflict(use.consumer, use.producer, refusal)
+
+
+def _inits_read_again(members: Collection[Node], edges: list[Use]) -> Iterator[Conflict]:
+    """In `a += a @ b`, a second result of the kernel costs the sum its own buffer."""
+    for use in edges:
+        adder = use.producer
+        made = describe(adder)
+        if not made.structured or made.is_parallel:
+            continue
+        inits = {adder.operand(index) for index in made.inits}
+        is_read = any(u.value in inits for u in adder.operands if u.index not in made.inits)
+        if is_read and any(each.consumer not in members for each in data_uses(adder)):
+            reason = "{:at} has other users than {:at}, and overwrites a tensor that it reads"
+            refusal = refuse("overwritten-input", reason, adder, use.consumer)
+            yield Conflict(adder, use.consumer, refusal)
 
 
 def overwritten(node: Node) -> Iterator[Use]:
