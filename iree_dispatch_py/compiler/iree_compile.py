@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
-from typing import IO
+from typing import IO, NoReturn
 
 from iree_dispatch_py.bindings.package import iree_tool
 from iree_dispatch_py.command_line import Flags
@@ -21,6 +21,16 @@ from iree_dispatch_py.ops.dispatches import FUNCTION_OPS
 from iree_dispatch_py.target import Target
 
 _PROBE = b"util.func public @probe() { util.return }"
+_MATMUL_PROBE = b"""
+util.func public @probe(%a: tensor<3x2xf32>, %b: tensor<2x2xf32>) -> tensor<3x2xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<3x2xf32>
+  %product = linalg.matmul ins(%a, %b : tensor<3x2xf32>, tensor<2x2xf32>)
+      outs(%zeros : tensor<3x2xf32>) -> tensor<3x2xf32>
+  util.return %product : tensor<3x2xf32>
+}"""
+_CPU_LOWERING = "iree-llvmcpu-lower-executable-target"
+_CONTRACT_LOWERING = "iree-llvmcpu-virtual-vector-lowering"
+_DUMPING = ("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-disable-threading")
 _HELP_ENTRY = re.compile(r"^  --?([\w-]+)(=<| <)?", re.MULTILINE)
 _DUMP_HEADER = re.compile(r"^// -+// IR Dump (Before|After) \S+: ([\w-]+)(?:\{(.*)\})? //", re.M)
 _ADAPTOR = "iree-op-pipeline-adaptor"
@@ -74,7 +84,7 @@ def probe(flags: Flags) -> str:
     arguments = [
         *flags.only(lambda name: name.startswith(("iree-", "output-format"))),
         *("--compile-from=global-optimization", "--compile-to=dispatch-creation"),
-        *("--mlir-print-ir-before-all", "--mlir-print-ir-after-all", "--mlir-disable-threading"),
+        *_DUMPING,
     ]
     return run_iree_compile([*arguments, "-", "-o", os.devnull], _PROBE)
 
@@ -89,14 +99,28 @@ def target_of(flags: Flags) -> Target:
 
 def dispatch_creation_steps(flags: Flags) -> list[Step]:
     """The passes between the phases `global-optimization` and `dispatch-creation`."""
-    runs = _read_runs(probe(flags))
-    if not runs:
-        raise BindingsError(
-            "this iree-compile does not name the options of its passes; "
-            "compiling needs iree-base-compiler 3.12 or later"
-        )
+    runs = _read_runs(probe(flags)) or _no_options()
     # Every run of iree-compile begins by assigning devices, so the front end has done that.
     return [step for step in _steps(runs) if not step.name.startswith("iree-hal-")]
+
+
+@cache
+def matmul_pipeline(target_flags: Flags) -> tuple[str, str]:
+    """The CPU back end's passes for a matmul: those before it lowers `vector.contract`, and on."""
+    arguments = [*target_flags, "--compile-to=executable-targets", *_DUMPING, "-", "-o", os.devnull]
+    runs = _read_runs(run_iree_compile(arguments, _MATMUL_PROBE))
+    while not (found := [run for run in runs if run.name == _CPU_LOWERING]):
+        runs = [inner for run in runs for inner in run.inner] or _no_options()
+    steps = [str(Step(run.name, run.options)) for run in found[0].inner]
+    middle = next(n for n, step in enumerate(steps) if step.startswith(_CONTRACT_LOWERING))
+    return ",".join(steps[:middle]), ",".join(["cse", *steps[middle:]])
+
+
+def _no_options() -> NoReturn:
+    raise BindingsError(
+        "this iree-compile does not name the options of its passes; "
+        "compiling needs iree-base-compiler 3.12 or later"
+    )
 
 
 def pipeline_text(steps: Iterable[Step]) -> str:

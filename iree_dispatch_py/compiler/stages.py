@@ -10,13 +10,19 @@ from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import descendants
 from iree_dispatch_py.bindings.parsing import to_bytecode
-from iree_dispatch_py.compiler.iree_compile import Step, dispatch_creation_steps, target_of
+from iree_dispatch_py.compiler.iree_compile import (
+    Step,
+    dispatch_creation_steps,
+    matmul_pipeline,
+    target_of,
+)
 from iree_dispatch_py.compiler.partitioning import Formation, Unformed, is_ours
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.survey import stream_kernels
 from iree_dispatch_py.compiler.worker import Receiver, Worker, parse_module
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.tags import FUSED, ROOT
+from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.ops.dispatches import Fingerprint, fingerprints, host_functions
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.report.document import Report
@@ -25,7 +31,11 @@ from iree_dispatch_py.rewrites.rewrite import Decided, Rewrite, apply_rewrite
 from iree_dispatch_py.runtime.signature import EntryPoint, entry_points
 from iree_dispatch_py.safeguards import guards
 from iree_dispatch_py.safeguards.fences import remove_fences
-from iree_dispatch_py.schedules.lowering_config import configured_kernels, set_schedules
+from iree_dispatch_py.schedules.lowering_config import (
+    configured_kernels,
+    lower_matmuls,
+    set_schedules,
+)
 from iree_dispatch_py.schedules.scheduler import Scheduled, Scheduler, choose_schedule
 
 _MULTI_USE_FUSION = "iree-dispatch-creation-fuse-multi-use-elementwise-producer"
@@ -114,6 +124,8 @@ def schedule(
         if scheduled := choose_schedule(kernel, schedulers, planned, target):
             chosen[name] = scheduled
     worker.apply(set_schedules, {name: each.schedule for name, each in chosen.items()})
+    if own := [name for name, each in chosen.items() if each.has_own_inner_loop]:
+        worker.apply(lower_matmuls, own, matmul_pipeline(settings.in_roles(Role.TARGET)), target)
     _warn_of_stale("a schedule", planned, [s.place for s in chosen.values()], diagnostics)
     return chosen
 

@@ -9,9 +9,10 @@ from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import effect_by_name
 
 _FLOAT = ("arith.mulf", "arith.addf")
+_INTEGER = ("arith.muli", "arith.addi")
 _PRODUCT_AND_SUM = (
     _FLOAT,
-    ("arith.muli", "arith.addi"),
+    _INTEGER,
     ("arith.andi", "arith.ori"),
     ("complex.mul", "complex.add"),
 )
@@ -32,6 +33,16 @@ def is_contraction(node: Node) -> bool:
 def sums_products(node: Node) -> bool:
     """Of floats, whatever its maps, and with nothing else in its body."""
     return _product_and_sum(node) == _FLOAT and len(list(children(node.template))) == 3
+
+
+def sums_short_products(node: Node) -> bool:
+    """The same of signed `i16` operands, in `i32`."""
+    if _product_and_sum(node) != _INTEGER:
+        return False
+    names = sorted(op.name for op in children(node.template))
+    types = [str(each.type) for each in node.template.regions[0].blocks[0].arguments]
+    body = sorted([*_INTEGER, "arith.extsi", "arith.extsi", "linalg.yield"])
+    return names == body and types == ["i16", "i16", "i32"]
 
 
 @once_per_node

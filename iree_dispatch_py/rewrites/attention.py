@@ -3,7 +3,7 @@
 from iree_dispatch_py.bindings.operations import listed_attributes, terminator
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, element_of
+from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
 from iree_dispatch_py.rewriting.matching import Term
 
 _LOWEST_F32 = -3.4028234663852886e38
@@ -39,9 +39,6 @@ class Attention(Rewrite):
 
         def indexing(*operands: list[str]) -> str:
             return f"{', '.join(map(' '.join, operands[:-1]))} -> {' '.join(operands[-1])}"
-
-        def add_product(x: Scalar, y: Scalar, total: Scalar) -> Scalar:
-            return total + x * y
 
         scaled = build.generic(indexing(q, [], q), [query, scale], lambda x, factor: x * factor)
         scores = build.generic(indexing(q, k, scored), [scaled, key], add_product, init=0.0)

@@ -2,7 +2,7 @@
 
 from iree_dispatch_py.rewrites.attention import Attention
 from iree_dispatch_py.rewrites.convolutions import Convolution
-from iree_dispatch_py.rewrites.integers import IntegerMatmul
+from iree_dispatch_py.rewrites.integers import IntegerMatmul, QuantisedSum
 from iree_dispatch_py.rewrites.layouts import ChannelsLast
 from iree_dispatch_py.rewrites.matmuls import PackedMatmul
 from iree_dispatch_py.rewrites.resizes import Resize
@@ -12,6 +12,7 @@ REWRITES = {
     for each in (
         Attention(),
         IntegerMatmul(),
+        QuantisedSum(),
         Resize(),
         Convolution(),
         ChannelsLast(),

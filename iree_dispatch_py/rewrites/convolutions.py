@@ -4,16 +4,14 @@ from math import prod
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.affine import Expr, IndexingMap
-from iree_dispatch_py.bindings.operations import terminator
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.contraction import sums_products
+from iree_dispatch_py.ops.contraction import sums_products, sums_short_products
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.windows import Window, window_of
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, element_of
+from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
-from iree_dispatch_py.rewriting.matching import Term, number_in
+from iree_dispatch_py.rewriting.matching import Term, number_in, padding_of
 from iree_dispatch_py.target import Target
 
 _FEW_CHANNELS = 16
@@ -41,6 +39,9 @@ class Convolution(Rewrite):
     def match(self, term: Term) -> _Sliding | None:
         if term.node is None or (window := window_of(term.node)) is None:
             return None
+        if sums_short_products(term.node):
+            is_dense = len(window.inputs) == len(window.outputs) == 1
+            return _Sliding(term.node, window) if is_dense and can_be_restated(term.node) else None
         if any(element_of(use.value) != "f32" for use in term.node.operands):
             return None
         is_pool = not (window.inputs or window.outputs or window.depth)
@@ -57,6 +58,8 @@ class Convolution(Rewrite):
             return ["direct"]
         if match.count(window.taps) == 1 or window.depth or len(window.axes) != 2:
             return ["im2col"]
+        if sums_short_products(match.node):
+            return ["im2col"]
         channels = match.count(window.inputs)
         weights = match.count([*window.taps, *window.inputs, *window.outputs])
         is_direct = channels < _FEW_CHANNELS or weights <= _CACHED_WEIGHTS
@@ -72,12 +75,15 @@ class Convolution(Rewrite):
             loops = [*batch, *window.positions, *window.depth, *window.outputs]
         order = [match.maps[2].dims.index(loop) for loop in loops]
         start = number_in(node.operand(2).handle)
-        if start is None and not sums_products(node):
+        is_sum = sums_products(node) or sums_short_products(node)
+        if start is None and not is_sum:
             init = build.transposed(node.operand(2), order)
         else:
-            init = build.fill(start or 0.0, [window.sizes[loop] for loop in loops], "f32")
+            init = build.fill(
+                start or 0, [window.sizes[loop] for loop in loops], element_of(node.results[0])
+            )
         result = (_direct if variant == "direct" else _im2col)(match, loops, init, build)
-        if start is None and sums_products(node):  # A bias is added while the sum is in registers.
+        if start is None and is_sum:  # A bias is added while the sum is in registers.
             bias = build.transposed(node.operand(2), order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
@@ -147,7 +153,7 @@ def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
     indexing = (
         f"{names(rows)} k, {names(window.depth)} k {names(window.outputs)} -> {names(parallel)}"
     )
-    return build.generic(indexing, [patches, weights], lambda x, w, total: total + x * w, init=init)
+    return build.generic(indexing, [patches, weights], add_product, init=init)
 
 
 def _gather(
@@ -175,20 +181,16 @@ def _gather(
             inside.append(index)
         value = inside[0].extract(source, inside)
         for test in tests:
-            value = test.select(value, padding or 0.0)
+            value = test.select(value, padding or 0)
         return value
 
-    return build.stored(build.tabulated(sizes, "f32", read))
+    return build.stored(build.tabulated(sizes, element_of(image), read))
 
 
 def _padded_source(image: Value) -> tuple[Value, list[int], float | None]:
     """What was padded, by how much in front, and with what; or the image itself and `None`."""
-    pad = image.producer
-    if pad and pad.name == "tensor.pad" and len(pad.operands) == 1:
-        value, source = number_in(terminator(pad.op).operands[0]), pad.operand(0)
-        low, high = (list(integers(pad, f"static_{side}")) for side in ("low", "high"))
-        if value is not None and min(low + high) >= 0 and all(source.type.shape):
-            return source, low, value
+    if padding := padding_of(image):
+        return padding.source, padding.low, padding.value
     return image, [0] * image.type.rank, None
 
 

@@ -1,28 +1,29 @@
-"""Integer matmuls whose operands are small, on the floating-point units, with the exact result."""
+"""Sums of products of quantised values, as `i16` operands with an exact `i32` sum."""
 
+from math import prod
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import children
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.contraction import is_contraction
+from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
+from iree_dispatch_py.ops.windows import window_of
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, element_of
-from iree_dispatch_py.rewriting.matching import Number, Term, before_copies, number_in, term_of
+from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
+from iree_dispatch_py.rewriting.generics import can_be_restated
+from iree_dispatch_py.rewriting.matching import (
+    Number,
+    Term,
+    before_copies,
+    number_in,
+    padding_of,
+    term_of,
+)
 
-_EXACT_IN_F32 = 2**24
-_LEAST_CHUNK = 32
 _ARITHMETIC = ("arith.muli", "arith.addi")
 _SIGNED_BODY = {*_ARITHMETIC, "arith.extsi", "linalg.yield"}
-
-
-class _Matmul(NamedTuple):
-    node: Node
-    operands: list[tuple[Value, IndexingMap]]
-    summed: int
-    chunk: int
-    """So many products can be added in f32 without rounding."""
+_DEQUANTIZE = "iree_linalg_ext.dequantize_affine"
 
 
 class IntegerMatmul(Rewrite):
@@ -30,50 +31,173 @@ class IntegerMatmul(Rewrite):
 
     name = "integer-matmul"
 
-    def match(self, term: Term) -> _Matmul | None:
+    def match(self, term: Term) -> Node | None:
         node = term.node
         if node is None or not is_contraction(node) or number_in(node.operand(2).handle) != 0:
             return None
-        if {op.name for op in children(node.op)} - _SIGNED_BODY or not all(loop_ranges(node)):
-            return None
-        *reads, result = (each for each in describe(node).operand_maps if each)
-        summed = [loop for loop in range(result.loops) if loop not in result.dims]
-        operands = [before_copies(node.operand(n), read) for n, read in enumerate(reads)]
-        first, second = (set(read.dims) for _, read in operands)
-        if (
-            len(summed) != 1
-            or summed[0] not in first & second
-            or len(first | second) < result.loops
-        ):
+        if {op.name for op in children(node.op)} - _SIGNED_BODY or not can_be_restated(node):
             return None
         # A product in a narrower type would wrap around.
         types = {str(op.results[0].type) for op in children(node.op) if op.name in _ARITHMETIC}
         if types not in ({"i32"}, {"i64"}) or types != {element_of(node.results[0])}:
             return None
-        if not all(value.type.is_tensor for value, _ in operands):
+        operands = _operands(node)
+        if not all(value.type.is_tensor for value, _ in operands) or not _sizes_all_loops(node):
             return None
         left, right = (max(map(abs, _range_of_tensor(value))) for value, _ in operands)
-        depth, most = loop_ranges(node)[summed[0]] or 0, _EXACT_IN_F32 // max(1, left * right)
-        chunk = max((n for n in range(1, min(depth, most) + 1) if depth % n == 0), default=0)
-        is_worthwhile = chunk >= min(depth, _LEAST_CHUNK) and max(left, right) <= _EXACT_IN_F32
-        return _Matmul(node, operands, summed[0], chunk) if is_worthwhile else None
+        return node if max(left, right) < 2**15 and _sums_in_i32(node, left * right) else None
 
-    def replace(self, match: _Matmul, variant: str, build: Builder) -> Value:
-        node, operands, summed, chunk = match
-        floats, reads = [], []
-        for value, read in operands:
-            converted = build.elementwise([value], lambda x: x.cast("arith.sitofp", "f32"), "f32")
-            floats.append(build.stored(build.split(converted, read.dims.index(summed), chunk)))
-            reads.append(" ".join("chunk k" if n == summed else f"d{n}" for n in read.dims))
-        written = " ".join(f"d{loop}" for loop in (describe(node).result_map(0) or read).dims)
-        indexing, element = f"{', '.join(reads)} -> chunk {written}", element_of(node.results[0])
-        sums = build.generic(indexing, floats, lambda x, w, total: total + x * w, init=0.0)
+    def replace(self, match: Node, variant: str, build: Builder) -> Value:
+        shorts = [(_as_i16(value, build), read) for value, read in _operands(match)]
+        sums, element = _summed(match, shorts, build), element_of(match.results[0])
+        if element == "i32":
+            return sums
+        return build.elementwise([sums], lambda total: total.extended(element), element)
 
-        def add(part: Scalar, total: Scalar) -> Scalar:
-            whole = part.cast("arith.fptosi", "i32")
-            return total + (whole if element == "i32" else whole.cast("arith.extsi", element))
 
-        return build.generic(f"chunk {written} -> {written}", [sums], add, init=0, element=element)
+class _Quantised(NamedTuple):
+    """An operand that is `(bytes - zero point) * scale`, and then perhaps padded with zeros."""
+
+    dequantize: Node
+    pad: Node | None
+    read: IndexingMap
+    """How the loops of the sum index the operand."""
+
+    @property
+    def scale(self) -> tuple[Value, IndexingMap]:
+        held, parameter, *_ = (m for m in describe(self.dequantize).operand_maps if m)
+        indices = (self.read.results[held.dims.index(loop)] for loop in parameter.dims)
+        return self.dequantize.operand(1), IndexingMap(self.read.loops, tuple(indices))
+
+
+class QuantisedSum(Rewrite):
+    """A matmul or a convolution of dequantised bytes sums the bytes, and is scaled afterwards."""
+
+    name = "quantised-sum"
+
+    def match(self, term: Term) -> tuple[Node, list[_Quantised]] | None:
+        node = term.node
+        if node is None or not (node.name.startswith("linalg.") and can_be_restated(node)):
+            return None
+        if not sums_products(node) or any(element_of(u.value) != "f32" for u in node.operands):
+            return None
+        if window := window_of(node):
+            if len(window.inputs) != 1 or len(window.outputs) != 1 or window.depth:
+                return None
+        elif not (is_contraction(node) and _sizes_all_loops(node)):
+            return None
+        operands = [each for pair in _operands(node) if (each := _quantised(*pair))]
+        if len(operands) < 2 or not _sums_in_i32(node, 255 * 255) or _depth(node) % 2:
+            return None
+        written = set(_written(node).dims)
+        is_outside_the_sum = all(set(each.scale[1].results) <= written for each in operands)
+        return (node, operands) if is_outside_the_sum else None
+
+    def replace(self, match: tuple[Node, list[_Quantised]], variant: str, build: Builder) -> Value:
+        node, operands = match
+        sums = _summed(node, [(_centred(each, build), each.read) for each in operands], build)
+        written, init = _written(node), node.operand(2)
+        terms = [(sums, written), *(each.scale for each in operands)]
+        if number_in(init.handle) != 0:
+            terms.append(before_copies(init, written))
+
+        def scaled(total: Scalar, first: Scalar, second: Scalar, *bias: Scalar) -> Scalar:
+            return sum(bias, total.cast("arith.sitofp", "f32") * (first * second))
+
+        reads = ", ".join(_names(read) for _, read in terms)
+        inputs = [value for value, _ in terms]
+        return build.generic(f"{reads} -> {_names(written)}", inputs, scaled, element="f32")
+
+
+def _quantised(value: Value, read: IndexingMap) -> _Quantised | None:
+    padded = padding_of(value)
+    pad = value.producer if padded and padded.value == 0 else None
+    node = (pad.operand(0) if pad else value).producer
+    if node is None or node.name != _DEQUANTIZE or element_of(node.operand(0)) != "i8":
+        return None
+    held, *parameters, written = (each for each in describe(node).operand_maps if each)
+    is_plain = held.is_identity and written.is_identity and element_of(node.operand(1)) == "f32"
+    if not (is_plain and all(each.is_projected_permutation for each in parameters)):
+        return None
+    if pad and parameters[0].dims:
+        return None
+    if len(parameters) == 2:  # The difference must fit the range that the sum counts on.
+        zero_point, low = node.operand(2), 0 if _is_unsigned(node, "input") else -128
+        if element_of(zero_point) == "i8":
+            if _is_unsigned(node, "zp") != _is_unsigned(node, "input"):
+                return None
+        elif (number := number_in(zero_point.handle)) is None or not low <= number < low + 256:
+            return None
+    return _Quantised(node, pad, read)
+
+
+def _centred(operand: _Quantised, build: Builder) -> Value:
+    """The bytes less their zero point."""
+    node = operand.dequantize
+    held, _, *zero_point, _ = (each for each in describe(node).operand_maps if each)
+    inputs = [(node.operand(0), held), *((node.operand(2), read) for read in zero_point)]
+    widen = "arith.extui" if _is_unsigned(node, "input") else "arith.extsi"
+
+    def difference(*terms: Scalar) -> Scalar:
+        byte, *zero = (
+            each.cast(widen if element_of(value) == "i8" else "arith.trunci", "i16")
+            if element_of(value) != "i16"
+            else each
+            for each, (value, _) in zip(terms, inputs, strict=True)
+        )
+        return byte - zero[0] if zero else byte
+
+    indexing = f"{', '.join(_names(read) for _, read in inputs)} -> {_names(held)}"
+    shorts = build.generic(indexing, [value for value, _ in inputs], difference, element="i16")
+    padded = operand.pad and padding_of(operand.pad.results[0])
+    return build.padded(shorts, padded.low, padded.high, 0) if padded else shorts
+
+
+def _is_unsigned(dequantize: Node, operand: str) -> bool:
+    return dequantize.attribute(f"{operand}_unsigned") is not None
+
+
+def _operands(node: Node) -> list[tuple[Value, IndexingMap]]:
+    *reads, _ = (each for each in describe(node).operand_maps if each)
+    return [before_copies(node.operand(index), read) for index, read in enumerate(reads)]
+
+
+def _written(node: Node) -> IndexingMap:
+    return [each for each in describe(node).operand_maps if each][-1]
+
+
+def _names(read: IndexingMap) -> str:
+    return " ".join(f"d{loop}" for loop in read.dims)
+
+
+def _sizes_all_loops(node: Node) -> bool:
+    """False if only a broadcast gave some loop its size."""
+    return len({loop for _, read in _operands(node) for loop in read.dims}) == describe(node).loops
+
+
+def _depth(node: Node) -> int:
+    """How many products each sum has; 0 if that is dynamic."""
+    written = _written(node).dims
+    return prod(size or 0 for loop, size in enumerate(loop_ranges(node)) if loop not in written)
+
+
+def _sums_in_i32(node: Node, greatest_product: int) -> bool:
+    return 0 < _depth(node) * max(1, greatest_product) < 2**31
+
+
+def _as_i16(value: Value, build: Builder) -> Value:
+    if (bits := value.type.element_bits or 0) == 16:
+        return value
+    cast = "arith.trunci" if bits > 16 else "arith.extsi"
+    return build.elementwise([value], lambda x: x.cast(cast, "i16"), "i16")
+
+
+def _summed(node: Node, operands: list[tuple[Value, IndexingMap]], build: Builder) -> Value:
+    """`node`'s sum, of these operands. Otherwise IREE would narrow them inside its inner loop."""
+    if not window_of(node):
+        operands = [(build.stored(operands[0][0]), operands[0][1]), operands[1]]
+    zeros = build.fill(0, build.sizes(node.operand(2)), "i32"), _written(node)
+    return build.restated(node, range(describe(node).loops), operands, zeros, body=add_product)
 
 
 def _range_of_tensor(tensor: Value) -> tuple[int, int]:

@@ -1,17 +1,21 @@
 """Matmuls whose right side is packed into the panels that a register tile reads."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
-from iree_dispatch_py.ops.contraction import is_contraction, sums_products
+from iree_dispatch_py.ops.contraction import is_contraction, sums_products, sums_short_products
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, element_of
+from iree_dispatch_py.rewriting.builder import Builder, add_product, element_of
+from iree_dispatch_py.rewriting.edits import is_plain_tensor
 from iree_dispatch_py.rewriting.matching import Term, before_copies, number_in
 from iree_dispatch_py.target import Target
 
 _WHOLE = "whole"
+_VECTORS = (2, 3, 1)
+"""In the width of a panel, the likeliest first."""
 
 
 class _Matmul(NamedTuple):
@@ -30,12 +34,12 @@ class PackedMatmul(Rewrite):
 
     def match(self, term: Term) -> _Matmul | None:
         node = term.node
-        if node is None or not (is_contraction(node) and sums_products(node)):
+        if node is None or not is_contraction(node):
             return None
-        types = [use.value.type for use in node.operands]
-        if any(element_of(use.value) != "f32" for use in node.operands) or not all(
-            each.is_tensor and all(each.shape) for each in types
-        ):
+        is_f32 = sums_products(node) and all(element_of(u.value) == "f32" for u in node.operands)
+        if not (is_f32 or sums_short_products(node)):
+            return None
+        if not all(is_plain_tensor(use.value) for use in node.operands):
             return None
         left, right, result = (each for each in describe(node).operand_maps if each)
         weights, read = before_copies(node.operand(1), right)
@@ -43,36 +47,56 @@ class PackedMatmul(Rewrite):
             return None
         if not {*left.dims, *read.dims} >= set(range(result.loops)):
             return None  # Only a broadcast gave some loop its size.
+        if not (weights.type.shape[read.dims.index(column)] and node.results[0].type.shape[-1]):
+            return None
         return _Matmul(node, weights, read, column)
 
     def variants(self, match: _Matmul, target: Target) -> list[str]:
         columns, lanes = match.node.results[0].type.shape[-1] or 0, target.vector_bytes // 4 or 4
-        widths = [str(n * lanes) for n in (2, 1) if columns % (n * lanes) == 0]
+        widths = [str(n * lanes) for n in _VECTORS if columns % (n * lanes) == 0]
         return [*widths, _WHOLE]
 
     def replace(self, match: _Matmul, variant: str, build: Builder) -> Value:
         node, weights, read, column = match
         left, _, result = (each for each in describe(node).operand_maps if each)
+        rows, init = node.operand(0), node.operand(2)
+        batch = [loop for loop in read.dims if loop in result.dims and loop != column]
+        summed = [loop for loop in left.dims if loop in read.dims and loop not in result.dims]
+        summed += [loop for loop in read.dims if loop not in (*batch, *summed, column)]
+        width = (init.type.shape[-1] or 0) if variant == _WHOLE else int(variant)
+        names = {loop: f"d{loop}" for loop in range(result.loops)}
 
-        def names(loops: tuple[int, ...], split: str = "panel lane") -> str:
-            return " ".join(split if loop == column else f"d{loop}" for loop in loops)
+        def indices(loops: Sequence[int]) -> str:
+            return " ".join(names[loop] for loop in loops)
 
-        batch = tuple(loop for loop in read.dims if loop in result.dims and loop != column)
-        summed = tuple(loop for loop in left.dims if loop in read.dims and loop not in result.dims)
-        summed += tuple(loop for loop in read.dims if loop not in (*batch, *summed, column))
-        panels = f"{names(batch)} panel {names(summed)} lane"
-        width = node.results[0].type.shape[-1] or 0 if variant == _WHOLE else int(variant)
-        split = build.split(weights, read.dims.index(column), width)
-        packed = build.stored(build.generic(f"{names(read.dims)} -> {panels}", [split]))
-        init = node.operand(2)
-        start, shape = number_in(init.handle), [size or 0 for size in init.type.shape]
-        sizes = [*shape[:-1], shape[-1] // width, width]
-        indexing = f"{names(left.dims)}, {panels} -> {names(result.dims)}"
-        zeros = build.fill(start or 0.0, sizes, "f32")
-        product = build.generic(
-            indexing, [node.operand(0), packed], lambda x, w, t: t + x * w, init=zeros
+        panels = f"{indices(batch)} panel {indices(summed)} lane"
+        splits = {column: (width, "panel lane")}
+        if _has_pairs(node, weights, read):
+            paired = left.dims[-1]
+            splits[paired], panels = (2, f"d{paired} pair"), f"{panels} pair"
+            rows = build.split(rows, len(left.dims) - 1, 2)
+        for loop in sorted(splits, key=read.dims.index, reverse=True):
+            inner, names[loop] = splits[loop]
+            weights = build.split(weights, read.dims.index(loop), inner)
+        packed = build.stored(build.generic(f"{indices(read.dims)} -> {panels}", [weights]))
+        start, (*outer, columns) = number_in(init.handle), build.sizes(init)
+        assert isinstance(columns, int)
+        zeros = build.fill(start or 0, [*outer, columns // width, width], element_of(init))
+        indexing = f"{indices(left.dims)}, {panels} -> {indices(result.dims)}"
+        product = build.merged(
+            build.generic(indexing, [rows, packed], add_product, init=zeros), len(outer)
         )
-        product = build.merged(product, len(shape) - 1)
         return (
             product if start is not None else build.elementwise([product, init], lambda p, b: p + b)
         )
+
+
+def _has_pairs(node: Node, weights: Value, read: IndexingMap) -> bool:
+    """x86 multiplies two neighbouring pairs of `i16`, and adds the products, in one step."""
+    left, _, result = (each for each in describe(node).operand_maps if each)
+    if not (sums_short_products(node) and left.dims):
+        return False
+    depth, loop = node.operand(0).type.shape[-1], left.dims[-1]
+    if depth is None or loop in result.dims or loop not in read.dims:
+        return False
+    return depth % 2 == 0 and weights.type.shape[read.dims.index(loop)] == depth

@@ -78,6 +78,10 @@ class Scalar:
     def __mul__(self, other: "Scalar | Number") -> "Scalar":
         return self._arithmetic("mul", other)
 
+    def extended(self, element: str) -> "Scalar":
+        """With a sign, if it is a narrower integer."""
+        return self if str(self.handle.type) == element else self.cast("arith.extsi", element)
+
     def __truediv__(self, other: "Scalar | Number") -> "Scalar":
         return self.op("arith.divf", other)
 
@@ -112,7 +116,7 @@ class Builder:
     def sizes(self, tensor: Value) -> list[Size]:
         return [self.size(tensor, dim) for dim in range(tensor.type.rank)]
 
-    def tensor_type(self, sizes: Sequence[Size], element: str) -> bindings.Type:
+    def tensor_type(self, sizes: Sequence[Size | None], element: str) -> bindings.Type:
         shape = (str(size) if isinstance(size, int) else "?" for size in sizes)
         return self._ir.Type.parse(f"tensor<{'x'.join([*shape, element])}>", self._cache.context)
 
@@ -183,10 +187,12 @@ class Builder:
         inputs: Sequence[Operand],
         init: Operand,
         moved: Mapping[Value, tuple[Value, Sequence[int]]] = {},
+        body: Callable[..., Scalar] | None = None,
     ) -> Value:
         """`node`'s body on other operands, with its loops in this order. Maps use its numbers.
 
         For a tensor that the body extracts from, `moved` gives a transposed one and that order.
+        `body` takes the place of its own.
         """
 
         def renumbered(operand: Operand) -> Operand:
@@ -199,6 +205,8 @@ class Builder:
             [iterators[loop] for loop in loops], reads, [renumbered(init)], self._anchor
         )
         arguments = [*map(op.element, reads), *op.init_elements]
+        if body:
+            return op.finish([body(*(Scalar(each, op) for each in arguments)).handle]).results[0]
 
         def extract(
             tensor: Value, order: Sequence[int], at: list[bindings.Value]
@@ -220,34 +228,51 @@ class Builder:
         return self.generic(" -> ".join(names), [source], sizes=sizes)
 
     def stored(self, tensor: Value) -> Value:
-        """The same static tensor, which IREE then keeps in memory, fusing nothing across it."""
+        """The same tensor, which IREE then keeps in memory, fusing nothing across it."""
         if not self._cache.context.is_registered_operation(_BARRIER):
             return tensor
-        return self.op(_BARRIER, [tensor], tensor.type.handle)
+        dynamic = [size for size in self.sizes(tensor) if isinstance(size, Value)]
+        return self.op(_BARRIER, [tensor, *dynamic], tensor.type.handle)
 
     def merged(self, tensor: Value, first: int, count: int | None = None) -> Value:
-        """With `count` static dimensions from `first` on as one; by default all the rest."""
-        shape = [size or 0 for size in tensor.type.shape]
+        """With `count` dimensions from `first` on as one; by default all the rest."""
+        shape = list(tensor.type.shape)
         last = len(shape) if count is None else first + count
         if last - first == 1:
             return tensor
-        merged = [*shape[:first], prod(shape[first:last]), *shape[last:]]
-        type_, groups = (
-            self.tensor_type(merged, element_of(tensor)),
-            self._groups(len(shape), first, last),
-        )
+        joined = None if None in shape[first:last] else prod(filter(None, shape[first:last]))
+        type_ = self.tensor_type([*shape[:first], joined, *shape[last:]], element_of(tensor))
+        groups = self._groups(len(shape), first, last)
         return self.op("tensor.collapse_shape", [tensor], type_, reassociation=groups)
 
     def split(self, tensor: Value, dim: int, inner: int) -> Value:
-        """With that dimension as two, of which the second has the size `inner`. All are static."""
-        shape = [size or 0 for size in tensor.type.shape]
-        shape[dim : dim + 1] = shape[dim] // inner, inner
-        attributes = {
-            "reassociation": self._groups(len(shape), dim, dim + 2),
-            "static_output_shape": edits.i64_array(shape, self._anchor),
-        }
-        type_ = self.tensor_type(shape, element_of(tensor))
-        return self.op("tensor.expand_shape", [tensor], type_, **attributes)
+        """With that static dimension as two, of which the second has the size `inner`."""
+        return self.expanded(tensor, dim, [(tensor.type.shape[dim] or 0) // inner, inner])
+
+    def expanded(self, tensor: Value, dim: int, parts: Sequence[Size]) -> Value:
+        """With that dimension as several, of these sizes."""
+        if len(parts) == 1:
+            return tensor
+        sizes = [self.size(tensor, each) for each in range(tensor.type.rank) if each != dim]
+        sizes[dim:dim] = parts
+        shape = tuple(size if isinstance(size, int) else None for size in sizes)
+        static = edits.i64_array(edits.static_sizes(shape, self._anchor), self._anchor)
+        return self.op(
+            "tensor.expand_shape",
+            [tensor, *(size for size in sizes if isinstance(size, Value))],
+            self.tensor_type(sizes, element_of(tensor)),
+            reassociation=self._groups(len(sizes), dim, dim + len(parts)),
+            static_output_shape=static,
+        )
+
+    def padded(
+        self, tensor: Value, low: Sequence[int], high: Sequence[int], number: Number
+    ) -> Value:
+        """For static sizes."""
+        sides = zip(tensor.type.shape, low, high, strict=True)
+        type_ = self.tensor_type([(n or 0) + a + b for n, a, b in sides], element_of(tensor))
+        fill = self.constant(number, element_of(tensor))
+        return edits.padded(tensor, low, high, fill, self._cache.value_type(type_), self._anchor)
 
     def concatenated(self, parts: Sequence[Value], dim: int) -> Value:
         """For static sizes."""
@@ -267,6 +292,12 @@ class Builder:
     def _map(self, loops: Sequence[str], indices: Sequence[str]) -> IndexingMap:
         text = f"affine_map<({', '.join(loops)}) -> ({', '.join(indices)})>"
         return self._cache.indexing_map(self._attribute(text))
+
+
+def add_product(x: Scalar, y: Scalar, total: Scalar) -> Scalar:
+    """The body of a matmul."""
+    element = str(total.handle.type)
+    return total + x.extended(element) * y.extended(element)
 
 
 def element_of(value: Value) -> str:

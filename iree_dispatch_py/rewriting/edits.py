@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from iree_dispatch_py.bindings import Attribute
 from iree_dispatch_py.bindings.value_types import ValueType
 from iree_dispatch_py.graph import editing
-from iree_dispatch_py.graph.model import Node, Use, Value
+from iree_dispatch_py.graph.model import CAPTURED, Node, Use, Value
 from iree_dispatch_py.graph.traversal import inputs, producers
 from iree_dispatch_py.ops.description import init_of
 from iree_dispatch_py.ops.effects import effect
@@ -117,3 +117,28 @@ def filled(scalar: Value, destination: Value, before: Node) -> Value:
     end = cache.ir.InsertionPoint(block)
     cache.ir.Operation.create("linalg.yield", operands=[element], loc=location, ip=end)
     return fill.results[0]
+
+
+def padded(
+    source: Value,
+    low: Sequence[int],
+    high: Sequence[int],
+    scalar: Value,
+    type_: ValueType,
+    before: Node,
+) -> Value:
+    """A `tensor.pad`."""
+    cache, location = before.graph.cache, before.location
+    attributes = {
+        "static_low": i64_array(low, before),
+        "static_high": i64_array(high, before),
+        "operandSegmentSizes": cache.segment_sizes([1, 0, 0]),
+    }
+    pad = insert("tensor.pad", [source], [type_], before, attributes, regions=1)
+    block = pad.op.regions[0].blocks.append()
+    for _ in low:
+        block.add_argument(cache.index_type.handle, location)
+    end = cache.ir.InsertionPoint(block)
+    cache.ir.Operation.create("tensor.yield", operands=[scalar.handle], loc=location, ip=end)
+    pad.captures = [Use(scalar, pad, CAPTURED)]
+    return pad.results[0]

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import defining_op, terminator
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.fields import integers
 
 Number = int | float
 
@@ -73,6 +75,24 @@ def number_in(value: bindings.Value) -> Number | None:
     with suppress(ValueError):  # The bindings give some as a bare `Attribute`.
         held = ir.DenseElementsAttr(held).get_splat_value()
     return held.value if isinstance(held, ir.FloatAttr | ir.IntegerAttr) else None
+
+
+class Padding(NamedTuple):
+    source: Value
+    low: list[int]
+    high: list[int]
+    value: Number
+
+
+def padding_of(tensor: Value) -> Padding | None:
+    """If it is a static tensor with a constant around it."""
+    pad = tensor.producer
+    if pad is None or pad.name != "tensor.pad" or len(pad.operands) != 1:
+        return None
+    value, source = number_in(terminator(pad.op).operands[0]), pad.operand(0)
+    low, high = (list(integers(pad, f"static_{side}")) for side in ("low", "high"))
+    is_plain = min(low + high, default=0) >= 0 and all(source.type.shape)
+    return Padding(source, low, high, value) if is_plain and value is not None else None
 
 
 def copy_of(tensor: Value) -> tuple[Value, IndexingMap] | None:

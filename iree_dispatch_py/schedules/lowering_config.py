@@ -1,15 +1,18 @@
 """Reads and sets the attributes in which IREE's CPU back end keeps a kernel's schedule."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.attributes import is_instance, keywords_of
 from iree_dispatch_py.bindings.operations import attribute, defining_op, descendants, symbol_name
 from iree_dispatch_py.plans.entries import LEVELS, Schedule
+from iree_dispatch_py.schedules.inner_loops import unroll_contractions
+from iree_dispatch_py.target import Target
 
 _CONFIG, _CPU_CONFIG = "lowering_config", "iree_cpu.lowering_config"
 _TRANSLATION = "translation_info"
+_DONE = "#iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline>"
 _PEELING = "enable_loop_peeling"
 _OF_THE_ROOT = {"cache_parallel", "vector_common_parallel"}
 """At these levels the root is tiled, and the other ops are fused into its loops."""
@@ -59,6 +62,23 @@ def set_schedules(module: Operation, schedules: Mapping[str, Schedule]) -> None:
             pipeline = f"pipeline = #iree_cpu.pipeline<{new.pipeline or old.pipeline}>"
             text = f"#iree_codegen.translation_info<{pipeline}{peeling}>"
             function.attributes[_TRANSLATION] = parse(text, module.context)
+
+
+def lower_matmuls(
+    module: Operation, kernels: Collection[str], pipeline: tuple[str, str], target: Target
+) -> None:
+    """Runs IREE's passes on these kernels now, with our inner loops between their two halves."""
+    bindings = bindings_of(module)
+    before, after = (
+        bindings.passmanager.PassManager.parse(f"func.func({half})", module.context)
+        for half in pipeline
+    )
+    for name, function in configured_kernels(module).items():
+        if name in kernels:
+            before.run(function)
+            unroll_contractions(function, target)
+            after.run(function)
+            function.attributes[_TRANSLATION] = bindings.ir.Attribute.parse(_DONE, module.context)
 
 
 def _levels(op: Operation) -> dict[str, tuple[int, ...]] | None:

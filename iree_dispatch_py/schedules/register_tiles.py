@@ -1,17 +1,21 @@
 """Tiles for sums of products, so that a block of the result stays in vector registers."""
 
+from dataclasses import replace
 from math import prod
 
 from iree_dispatch_py.graph.model import Node
-from iree_dispatch_py.ops.contraction import is_contraction
+from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import Window, window_of
 from iree_dispatch_py.plans.entries import Schedule
-from iree_dispatch_py.schedules.scheduler import Scheduler
+from iree_dispatch_py.rewriting.builder import element_of
+from iree_dispatch_py.schedules.scheduler import MATMUL_PIPELINE, Scheduler
 from iree_dispatch_py.target import Target
 
 _UNROLLED_STEPS = 4
 _MOST_ROWS_OF_A_TASK = 256
+_ROWS_OF_A_DYNAMIC_TASK = 144
+_ASSUMED_SIZE = 128
 _CACHED_BYTES = 192 << 10
 """Of the left side, which each panel reads again."""
 _LEAST_PRODUCTS_OF_A_TASK = 1 << 18
@@ -20,45 +24,49 @@ _LEAST_PRODUCTS_OF_A_TASK = 1 << 18
 class RegisterTiles(Scheduler):
     def propose(self, root: Node, default: Schedule, target: Target) -> list[Schedule]:
         sizes = [size or 0 for size in loop_ranges(root)]
-        is_f32 = all(
-            use.value.type.is_tensor and str(use.value.type).endswith("f32>")
-            for use in root.operands
-        )
-        if not (root.name.startswith("linalg.") and is_f32 and all(sizes) and target.vector_bytes):
+        if not (root.name.startswith("linalg.") and target.vector_bytes):
             return []
+        is_f32 = all(u.value.type.is_tensor and element_of(u.value) == "f32" for u in root.operands)
         if is_contraction(root):
-            return _for_contraction(root, sizes, target)
-        window = window_of(root)
-        if window:
+            is_known = is_f32 or sums_short_products(root)
+            return _for_contraction(root, sizes, target) if is_known else []
+        if not (is_f32 and all(sizes)):
+            return []
+        if window := window_of(root):
             return _for_window(root, window, target) if len(window.axes) == 2 else []
         return [] if describe(root).is_parallel else _for_columns(root, sizes, target)
 
 
-def _for_contraction(root: Node, sizes: list[int], target: Target) -> list[Schedule]:
+def _for_contraction(root: Node, static: list[int], target: Target) -> list[Schedule]:
+    """A dynamic size is 0 in `static`."""
     *inputs, result = (each.dims for each in describe(root).operand_maps if each)
+    summed = [loop for loop in range(len(static)) if loop not in result]
+    pair = (inputs[0][-1],) if sums_short_products(root) and inputs[0] else ()
     column = result[-1] if result else None
-    right = next((each for each in inputs if each[-1:] == (column,)), None)
+    right = next((each for each in inputs if each[-1 - len(pair) :] == (column, *pair)), None)
     left = next((each for each in inputs if column not in each), None)
-    if column is None or left is None or right is None:
+    if column is None or left is None or right is None or (pair and static[pair[0]] != 2):
         return []
-    summed = [loop for loop in range(len(sizes)) if loop not in result]
+    sizes = [size or _ASSUMED_SIZE for size in static]
     rows = [loop for loop in result if loop in left and loop not in right]
     row = max(reversed(rows), key=sizes.__getitem__, default=None)
     width = _width(sizes[column], target)
-    depth = prod(sizes[loop] for loop in summed)
-    step = _divisor_up_to(_UNROLLED_STEPS, sizes[summed[-1]])
+    depth = prod(sizes[loop] for loop in summed if loop not in pair)
+    reduction = dict.fromkeys(summed, 1) | dict.fromkeys(pair, 2)
+    for loop in [loop for loop in summed if loop not in pair and static[loop]][-1:]:
+        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS // (1 + len(pair)), static[loop])
     schedules = []
-    for height in _heights(sizes[row] if row is not None else 1, width, target):
+    for height in _heights(1 if row is None else static[row], width, target, len(pair)):
         vector = dict.fromkeys(result, 1) | {column: width}
-        task = vector | {column: sizes[column]}
+        task = vector | {column: static[column] or _ROWS_OF_A_DYNAMIC_TASK * width}
         if row is not None:
-            vector[row], task[row] = height, _rows_of_a_task(sizes[row], height, depth)
+            vector[row], task[row] = height, _rows_of_a_task(static[row], height, depth)
         for loop in reversed(result):  # Small tasks cost more to start than to do.
             wanted = -(-_LEAST_PRODUCTS_OF_A_TASK // (prod(task.values()) * depth))
-            if task[loop] == 1:
-                task[loop] = _divisor_from(wanted, sizes[loop])
-        reduction = dict.fromkeys(summed, 1) | {summed[-1]: step}
-        schedules.append(_schedule(len(sizes), task, vector, reduction, "DoubleTilingExpert"))
+            if task[loop] == 1 and static[loop]:
+                task[loop] = _divisor_from(wanted, static[loop])
+        schedule = _schedule(len(sizes), task, vector, reduction, MATMUL_PIPELINE)
+        schedules.append(schedule if all(static) else replace(schedule, peel=True))
     return schedules
 
 
@@ -110,25 +118,30 @@ def _for_columns(root: Node, sizes: list[int], target: Target) -> list[Schedule]
 
 def _width(columns: int, target: Target) -> int:
     lanes = target.vector_bytes // 4
-    fitting = (n * lanes for n in (2, 1) if columns % (n * lanes) == 0)
+    fitting = (n * lanes for n in (2, 3, 1) if columns % (n * lanes) == 0)
     return next(fitting, min(columns, 2 * lanes))
 
 
-def _heights(rows: int, width: int, target: Target) -> list[int]:
+def _heights(rows: int, width: int, target: Target, spare: int = 0) -> list[int]:
     """The registers hold the tile, a row of the right side and one element of the left."""
     vectors = -(-width * 4 // target.vector_bytes)
-    most = min(rows, (target.vector_registers - 1 - vectors) // vectors)
+    most = (target.vector_registers - 1 - spare - vectors) // vectors
+    if not rows:
+        return list(range(most, most - 3, -1))
 
     def cost(height: int) -> float:
         """A step takes at least the latency of an addition, however few its rows."""
         tiles = [height] * (rows // height) + [rows % height] * bool(rows % height)
         return sum(max(8, each * vectors) + 1 for each in tiles)
 
+    most = min(rows, most)
     return sorted(range(most, max(0, most - 3), -1), key=cost)
 
 
 def _rows_of_a_task(rows: int, height: int, depth: int) -> int:
     """It divides `rows`, so that the last tile of each task has a static size."""
+    if not rows:
+        return _ROWS_OF_A_DYNAMIC_TASK // height * height
     most = max(
         _MOST_ROWS_OF_A_TASK if rows <= _MOST_ROWS_OF_A_TASK else 0,
         _CACHED_BYTES // (4 * depth),

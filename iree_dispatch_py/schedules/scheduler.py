@@ -9,11 +9,14 @@ from iree_dispatch_py.errors import PlanError, blame_user_code
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
+from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.signatures import signature
 from iree_dispatch_py.schedules.lowering_config import is_root, read_schedule
 from iree_dispatch_py.target import Target
+
+MATMUL_PIPELINE = "DoubleTilingExpert"
 
 
 class Scheduler:
@@ -32,6 +35,8 @@ class Scheduled(NamedTuple):
     """The signature of the kernel's root op."""
     schedule: Schedule
     alternatives: tuple[Schedule, ...]
+    has_own_inner_loop: bool = False
+    """Whether it comes from `inner_loops.py`."""
 
 
 def choose_schedule(
@@ -46,6 +51,9 @@ def choose_schedule(
         if root is None or (default := read_schedule(kernel, root.op)) is None:
             return None
         place, loops = signature(root), describe(root).loops
+        needs_a_loop = is_contraction(root) and (
+            sums_short_products(root) or None in loop_ranges(root)
+        )
         schedules = [planned[place]] if place in planned else []
         for each in schedulers:
             with blame_user_code(f"the scheduler '{type(each).__name__}'"):
@@ -57,4 +65,12 @@ def choose_schedule(
                     f'{level} takes {loops} sizes from 0 for "{place}", not {list(sizes)}'
                 )
     first, *others = dict.fromkeys([*schedules, Schedule()])
-    return Scheduled(place, first, tuple(others)) if schedules else None
+    is_own = needs_a_loop and target.triple.startswith("x86") and _has_one_level(first, default)
+    return Scheduled(place, first, tuple(others), is_own) if schedules else None
+
+
+def _has_one_level(schedule: Schedule, default: Schedule) -> bool:
+    """Whether it sets a register tile, and no tiles for the caches."""
+    levels = default.levels | schedule.levels
+    caches = (levels.get(level, ()) for level in ("cache_parallel", "cache_reduction"))
+    return schedule.pipeline == MATMUL_PIPELINE and not any(map(any, caches))
