@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from iree_dispatch_py.bindings.affine import Expr
+from iree_dispatch_py.bindings.affine import Expr, IndexingMap
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.ops.convolution import has_convolution_maps
 from iree_dispatch_py.ops.description import describe, loop_ranges
@@ -72,6 +72,19 @@ def window_of(node: Node) -> Window | None:
         outputs=[loop for loop in result.dims if loop not in (*shared, *positions)],
         sizes=[size or 0 for size in loop_ranges(node)],
     )
+
+
+def dims_in_order(map_: IndexingMap, loops: list[int]) -> list[int]:
+    """An operand's dimensions, sorted as their loops are."""
+    places = [loops.index(_leading_loop(expr, loops)) for expr in map_.results]
+    return sorted(range(len(places)), key=places.__getitem__)
+
+
+def _leading_loop(expr: Expr, loops: list[int]) -> int:
+    """The one of `loops` that the index holds."""
+    if isinstance(expr, int):
+        return expr if expr in loops else -1
+    return -1 if len(expr) == 2 else max(_leading_loop(side, loops) for side in expr[1:])
 
 
 def _scaled(term: Expr) -> tuple[int, int]:

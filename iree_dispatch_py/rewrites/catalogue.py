@@ -6,6 +6,7 @@ from iree_dispatch_py.rewrites.integers import IntegerMatmul, QuantisedSum
 from iree_dispatch_py.rewrites.layouts import ChannelsLast
 from iree_dispatch_py.rewrites.matmuls import PackedMatmul
 from iree_dispatch_py.rewrites.resizes import Resize
+from iree_dispatch_py.rewrites.transposed_convolutions import TransposedConvolution
 
 REWRITES = {
     each.name: each
@@ -14,6 +15,7 @@ REWRITES = {
         IntegerMatmul(),
         QuantisedSum(),
         Resize(),
+        TransposedConvolution(),
         Convolution(),
         ChannelsLast(),
         PackedMatmul(),

@@ -3,18 +3,22 @@
 from math import prod
 from typing import NamedTuple
 
-from iree_dispatch_py.bindings.affine import Expr, IndexingMap
+from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.contraction import sums_products, sums_short_products
 from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.ops.windows import Window, window_of
+from iree_dispatch_py.ops.windows import Window, dims_in_order, window_of
+from iree_dispatch_py.rewrites import winograd
+from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
-from iree_dispatch_py.rewriting.matching import Term, number_in, padding_of
+from iree_dispatch_py.rewriting.matching import Term, number_in
 from iree_dispatch_py.target import Target
 
 _FEW_CHANNELS = 16
+_FEW_TILES = 12
+"""With fewer, Winograd waits for its weights, which are four times as large."""
 _CACHED_WEIGHTS = 64 << 10
 """A direct convolution reads its weights with a stride, which is quick only from a near cache."""
 
@@ -60,10 +64,17 @@ class Convolution(Rewrite):
             return ["im2col"]
         if sums_short_products(match.node):
             return ["im2col"]
-        channels = match.count(window.inputs)
-        weights = match.count([*window.taps, *window.inputs, *window.outputs])
+        channels, outputs = match.count(window.inputs), match.count(window.outputs)
+        weights = match.count(window.taps) * channels * outputs
         is_direct = channels < _FEW_CHANNELS or weights <= _CACHED_WEIGHTS
-        return ["direct", "im2col"] if is_direct else ["im2col", "direct"]
+        plain = ["direct", "im2col"] if is_direct else ["im2col", "direct"]
+        steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
+        if steps != [(1, 1, 3)] * 2 or len(window.batch) != 1:
+            return plain
+        tiles = prod(winograd.tiles_of(window.sizes[loop]) for loop in window.positions)
+        is_large = tiles * match.count(window.batch) >= _FEW_TILES
+        is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
+        return ["winograd", *plain] if is_large and is_wide else [*plain, "winograd"]
 
     def replace(self, match: _Sliding, variant: str, build: Builder) -> Value:
         node, window = match
@@ -76,14 +87,16 @@ class Convolution(Rewrite):
         order = [match.maps[2].dims.index(loop) for loop in loops]
         start = number_in(node.operand(2).handle)
         is_sum = sums_products(node) or sums_short_products(node)
-        if start is None and not is_sum:
-            init = build.transposed(node.operand(2), order)
+        if variant == "winograd":
+            result = _winograd(match, loops, build)
         else:
-            init = build.fill(
-                start or 0, [window.sizes[loop] for loop in loops], element_of(node.results[0])
-            )
-        result = (_direct if variant == "direct" else _im2col)(match, loops, init, build)
-        if start is None and is_sum:  # A bias is added while the sum is in registers.
+            shape, element = [window.sizes[loop] for loop in loops], element_of(node.results[0])
+            if is_sum or start is not None:
+                init = build.fill(0 if is_sum else start or 0, shape, element)
+            else:
+                init = build.transposed(node.operand(2), order)
+            result = (_direct if variant == "direct" else _im2col)(match, loops, init, build)
+        if is_sum and start != 0:  # A bias is added while the sum is in registers.
             bias = build.transposed(node.operand(2), order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
@@ -92,8 +105,8 @@ class Convolution(Rewrite):
 def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -> Value:
     node, window = match
     image_map, filter_map, _ = match.maps
-    image_order = _in_order(image_map, [*parallel, *window.inputs])
-    image, low, padding = _padded_source(node.operand(0))
+    image_order = dims_in_order(image_map, [*parallel, *window.inputs])
+    image = Image.of(node.operand(0), image_order, build)
     shape = [size or 0 for size in node.operand(0).type.shape]
     slid = [dim for dim, expr in enumerate(image_map.results) if not isinstance(expr, int)]
     # IREE drops a loop of size 1, and then fails on any rows that the window does not reach.
@@ -101,48 +114,42 @@ def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
         if window.sizes[axis.position] == 1 or window.sizes[axis.tap] == 1:
             steps = (axis.position, axis.stride), (axis.tap, axis.dilation)
             shape[dim] = 1 + sum((window.sizes[loop] - 1) * step for loop, step in steps)
-    if padding is None and tuple(shape) == image.type.shape:
-        image = build.stored(build.transposed(image, image_order))
-    else:
-        sizes = {f"d{dim}": shape[dim] for dim in image_order}
-        indices = [[(f"d{dim}", 1)] for dim in range(len(shape))]
-        image = _gather(image, image_order, low, padding, sizes, indices, build)
-    filter_order = _in_order(filter_map, [*window.taps, *window.inputs, *parallel])
+    sizes, padded = {dim: shape[dim] for dim in image_order}, image.source
+    if image.fill is not None or tuple(sizes.values()) != padded.type.shape:
+        padded = _gather(image, sizes, [{dim: 1} for dim in sizes], build)
+    filter_order = dims_in_order(filter_map, [*window.taps, *window.inputs, *parallel])
     filter_ = build.transposed(node.operand(1), filter_order)
     filter_ = filter_ if filter_ is node.operand(1) else build.stored(filter_)
     inputs = [
-        (image, _reordered(image_map, image_order)),
+        (padded, _reordered(image_map, image_order)),
         (filter_, _reordered(filter_map, filter_order)),
     ]
     result = IndexingMap(image_map.loops, tuple(parallel))
     return build.restated(node, [*parallel, *window.taps, *window.inputs], inputs, (init, result))
 
 
+def _winograd(match: _Sliding, parallel: list[int], build: Builder) -> Value:
+    node, window = match
+    image_map, filter_map, _ = match.maps
+    image = Image.of(node.operand(0), dims_in_order(image_map, [*parallel, *window.inputs]), build)
+    order = dims_in_order(filter_map, [*window.taps, *window.inputs, *window.outputs])
+    shape = [window.sizes[loop] for loop in parallel]
+    return winograd.convolve(image, build.transposed(node.operand(1), order), shape, build)
+
+
 def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -> Value:
     node, window = match
     image_map, filter_map, _ = match.maps
     rows, summed = [*window.batch, *window.positions, *window.depth], [*window.taps, *window.inputs]
-    image, low, padding = _padded_source(node.operand(0))
-    order = _in_order(image_map, [*rows, *window.inputs])
-    whole = [match.count([loop]) for loop in (*rows, *window.inputs)]
-    if (
-        padding is None
-        and match.count(window.taps) == 1
-        and whole == [image.type.shape[d] for d in order]
-    ):
-        patches = build.stored(build.transposed(image, order))
-    else:
-        slides = {
-            a.position: [(f"d{a.position}", a.stride), (f"d{a.tap}", a.dilation)]
-            for a in window.axes
-        }
-        leading = (_leading_loop(expr, rows + window.inputs) for expr in image_map.results)
-        indices = [slides.get(loop, [(f"d{loop}", 1)]) for loop in leading]
-        sizes = {f"d{loop}": window.sizes[loop] for loop in (*rows, *summed)}
-        patches = build.merged(
-            _gather(image, order, low, padding, sizes, indices, build), len(rows)
-        )
-    filter_order = _in_order(filter_map, [*window.depth, *summed, *window.outputs])
+    read = [*rows, *window.inputs]
+    image = Image.of(node.operand(0), dims_in_order(image_map, read), build)
+    patches, whole = image.source, tuple(window.sizes[loop] for loop in read)
+    if image.fill is not None or match.count(window.taps) > 1 or whole != patches.type.shape:
+        slides = {a.position: {a.position: a.stride, a.tap: a.dilation} for a in window.axes}
+        sizes = {loop: window.sizes[loop] for loop in (*rows, *summed)}
+        indices = [slides.get(loop, {loop: 1}) for loop in read]
+        patches = build.merged(_gather(image, sizes, indices, build), len(rows))
+    filter_order = dims_in_order(filter_map, [*window.depth, *summed, *window.outputs])
     weights = build.merged(
         build.transposed(node.operand(1), filter_order), len(window.depth), len(summed)
     )
@@ -157,54 +164,17 @@ def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
 
 
 def _gather(
-    image: Value,
-    order: list[int],
-    low: list[int],
-    padding: float | None,
-    sizes: dict[str, int],
-    indices: list[list[tuple[str, int]]],
-    build: Builder,
+    image: Image, sizes: dict[int, int], indices: list[dict[int, int]], build: Builder
 ) -> Value:
-    """Reads the padded image, whose index in each dimension is a sum of loops times factors."""
-    source = build.stored(build.transposed(image, order))
+    """A tensor with the loops of `sizes`. Each index into the image sums loops times factors."""
+    ends = [1 + sum((sizes[loop] - 1) * n for loop, n in index.items()) for index in indices]
 
-    def read(loops: dict[str, Scalar]) -> Scalar:
-        inside, tests = [], []
-        for dim in order:
-            first, *others = (loops[loop] * factor for loop, factor in indices[dim])
-            index, size = sum(others, first) - low[dim], image.type.shape[dim] or 0
-            reach = sum((sizes[loop] - 1) * factor for loop, factor in indices[dim]) - low[dim]
-            if low[dim] or reach >= size:
-                # A position before the image is a huge number when it is read without a sign.
-                tests.append(index.is_below(size))
-                index = index.op("arith.minui", size - 1)
-            inside.append(index)
-        value = inside[0].extract(source, inside)
-        for test in tests:
-            value = test.select(value, padding or 0)
-        return value
+    def read(at: dict[str, Scalar]) -> Scalar:
+        terms = ([at[f"d{loop}"] * n for loop, n in index.items()] for index in indices)
+        return image.read([sum(others, first) for first, *others in terms], ends)
 
-    return build.stored(build.tabulated(sizes, element_of(image), read))
-
-
-def _padded_source(image: Value) -> tuple[Value, list[int], float | None]:
-    """What was padded, by how much in front, and with what; or the image itself and `None`."""
-    if padding := padding_of(image):
-        return padding.source, padding.low, padding.value
-    return image, [0] * image.type.rank, None
-
-
-def _leading_loop(expr: Expr, loops: list[int]) -> int:
-    """The one of `loops` that the index holds."""
-    if isinstance(expr, int):
-        return expr if expr in loops else -1
-    return -1 if len(expr) == 2 else max(_leading_loop(side, loops) for side in expr[1:])
-
-
-def _in_order(map_: IndexingMap, loops: list[int]) -> list[int]:
-    """An operand's dimensions, sorted as their loops are."""
-    places = [loops.index(_leading_loop(expr, loops)) for expr in map_.results]
-    return sorted(range(len(places)), key=places.__getitem__)
+    named = {f"d{loop}": size for loop, size in sizes.items()}
+    return build.stored(build.tabulated(named, element_of(image.source), read))
 
 
 def _reordered(map_: IndexingMap, order: list[int]) -> IndexingMap:

@@ -9,6 +9,7 @@ from iree_dispatch_py.ops.fields import integer
 from iree_dispatch_py.rewrites.convolutions import Convolution
 from iree_dispatch_py.rewrites.resizes import Resize
 from iree_dispatch_py.rewrites.rewrite import REWRITTEN, Rewrite
+from iree_dispatch_py.rewrites.transposed_convolutions import TransposedConvolution
 from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, number_in, transposition_of
@@ -101,4 +102,5 @@ def _quantises_per_tensor(node: Node) -> bool:
 
 def _has_our_layout(node: Node) -> bool:
     makers = REWRITTEN.values(node.location)
-    return any(each in (Convolution.name, Resize.name, ChannelsLast.name) for each in makers)
+    ours = Convolution, TransposedConvolution, Resize, ChannelsLast
+    return any(each.name in makers for each in ours)

@@ -1,18 +1,21 @@
 """Matmuls whose right side is packed into the panels that a register tile reads."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products, sums_short_products
-from iree_dispatch_py.ops.description import describe
-from iree_dispatch_py.rewrites.rewrite import Rewrite
+from iree_dispatch_py.ops.description import describe, loop_ranges
+from iree_dispatch_py.rewrites.rewrite import OFF, Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, add_product, element_of
 from iree_dispatch_py.rewriting.edits import is_plain_tensor
-from iree_dispatch_py.rewriting.matching import Term, before_copies, number_in
+from iree_dispatch_py.rewriting.matching import Term, before_copies, is_constant, number_in
 from iree_dispatch_py.target import Target
 
+_FEW_ROWS = 16
+"""They do not repay packing the right side in each call."""
 _WHOLE = "whole"
 _VECTORS = (2, 3, 1)
 """In the width of a panel, the likeliest first."""
@@ -54,7 +57,13 @@ class PackedMatmul(Rewrite):
     def variants(self, match: _Matmul, target: Target) -> list[str]:
         columns, lanes = match.node.results[0].type.shape[-1] or 0, target.vector_bytes // 4 or 4
         widths = [str(n * lanes) for n in _VECTORS if columns % (n * lanes) == 0]
-        return [*widths, _WHOLE]
+        sizes = enumerate(loop_ranges(match.node))
+        rows = prod(size or _FEW_ROWS + 1 for loop, size in sizes if loop not in match.read.dims)
+        if sums_short_products(match.node):
+            return [*widths, _WHOLE]
+        is_once = is_constant(match.weights)
+        is_wasted = is_constant(match.node.operand(0)) if is_once else rows <= _FEW_ROWS
+        return [*[OFF] * is_wasted, *widths, _WHOLE]
 
     def replace(self, match: _Matmul, variant: str, build: Builder) -> Value:
         node, weights, read, column = match

@@ -1,26 +1,44 @@
-"""Resizes, and other ops that gather pixels, with the channels last."""
+"""Resizes, and other ops that gather pixels, with reads that are vectors."""
+
+from functools import partial
+from typing import NamedTuple
 
 from iree_dispatch_py import bindings
+from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.affine import IndexingMap
-from iree_dispatch_py.bindings.operations import children, defining_op
+from iree_dispatch_py.bindings.operations import children, defining_op, terminator
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.effects import effect
+from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, element_of
+from iree_dispatch_py.rewriting.builder import Builder, Scalar, Twin, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, is_elementwise
+from iree_dispatch_py.target import Target
 
 _LANES = 8
 """With a last vector that is partly full, the op as it came is quicker."""
 
 
+class _Gather(NamedTuple):
+    node: Node
+    image: Value
+    channels: int | None
+    """The dimension that can go last."""
+    rows: dict[bindings.Value, bindings.Value]
+    """Each value of the body that comes from one row of the image, with the index of that row."""
+
+
 class Resize(Rewrite):
-    """A position is then computed once for all channels, and these are read as a vector."""
+    """`channels` computes a position once for all channels, and reads these as a vector.
+
+    `rows` resizes each row of the image first, and then reads those as vectors.
+    """
 
     name = "resize"
 
-    def match(self, term: Term) -> tuple[Node, Value, int] | None:
-        """The op, the image that it reads, and the dimension of the channels."""
+    def match(self, term: Term) -> _Gather | None:
         node = term.node
         if node is None or not (
             is_elementwise(node) and len(node.operands) == 1 and can_be_restated(node)
@@ -32,7 +50,7 @@ class Resize(Rewrite):
         if len(images) != 1 or reads_init or not (written and written.is_identity and all(shape)):
             return None
         (image,) = images
-        readers = [op for op in children(node.op) if image.handle in list(op.operands)]
+        readers = _readers(node, image)
         if image.type.rank != len(shape) or not all(image.type.shape):
             return None
         if any(op.name != "tensor.extract" for op in readers):
@@ -40,19 +58,91 @@ class Resize(Rewrite):
         plain = [
             d for d in range(len(shape)) if all(_is_loop(op.operands[d + 1], d) for op in readers)
         ]
-        if not plain or plain[-1] == len(shape) - 1 or (shape[plain[-1]] or 0) % _LANES:
-            return None
-        return node, image, plain[-1]
+        can_move = plain and plain[-1] < len(shape) - 1 and not (shape[plain[-1]] or 0) % _LANES
+        has_rows = len(shape) > 1 and all(
+            d in plain or shape[d] == 1 for d in range(len(shape) - 2)
+        )
+        grows = has_rows and not effect(node) and (shape[-2] or 0) > (image.type.shape[-2] or 0)
+        rows = _values_of_one_row(node, readers) if grows else {}
+        return (
+            _Gather(node, image, plain[-1] if can_move else None, rows)
+            if can_move or rows
+            else None
+        )
 
-    def replace(self, match: tuple[Node, Value, int], variant: str, build: Builder) -> Value:
-        node, image, channels = match
+    def variants(self, match: _Gather, target: Target) -> list[str]:
+        return [*["channels"] * (match.channels is not None), *["rows"] * bool(match.rows)]
+
+    def replace(self, match: _Gather, variant: str, build: Builder) -> Value:
+        node, image, channels, _ = match
+        if variant == "rows":
+            return _by_rows(match, build)
         shape = node.results[0].type.shape
-        order = [*(dim for dim in range(len(shape)) if dim != channels), channels]
+        order = sorted(range(len(shape)), key=lambda dim: dim == channels)
         source = build.stored(build.transposed(image, order))
         init = build.empty([shape[dim] or 0 for dim in order], element_of(node.results[0]))
         written = init, IndexingMap(len(order), tuple(order))
         result = build.stored(build.restated(node, order, [], written, {image: (source, order)}))
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
+
+
+def _values_of_one_row(
+    node: Node, readers: list[Operation]
+) -> dict[bindings.Value, bindings.Value]:
+    """The last ones that depend on the result's row only through one row of the image."""
+    row = node.results[0].type.rank - 2
+    cuts = {op.operands[row + 1] for op in readers}
+    rows: dict[bindings.Value, set[bindings.Value]] = {}
+    from_pixels, last = set[bindings.Value](), {}
+    for op in children(node.op):
+        operands = list(op.operands)
+        own = set[bindings.Value]().union(*(rows.get(each, ()) for each in operands))
+        is_of_one_row = len(own) == 1 and own <= cuts and len(op.results) == 1
+        if not is_of_one_row:
+            last |= {each: next(iter(rows[each])) for each in operands if each in from_pixels}
+        for result in op.results:
+            rows[result] = {result} if result in cuts or _is_loop(result, row) else own
+            if is_of_one_row and (op in readers or not from_pixels.isdisjoint(operands)):
+                from_pixels.add(result)
+    return {} if cuts & from_pixels else last
+
+
+def _by_rows(match: _Gather, build: Builder) -> Value:
+    node, image, _, rows = match
+    sizes = {f"d{dim}": size or 0 for dim, size in enumerate(node.results[0].type.shape)}
+    row = f"d{len(sizes) - 2}"
+
+    def read(tensor: Value, place: list[Scalar]) -> Scalar:
+        ends = [size or 0 for size in tensor.type.shape]
+        return Image(tensor, [0] * len(ends), None).read(place, ends)
+
+    def pixel(extract: Operation, twin: Twin) -> Scalar:
+        return read(image, [twin(each) for each in list(extract.operands)[1:]])
+
+    def resized_rows(value: bindings.Value, index: bindings.Value) -> Value:
+        def body(at: dict[str, Scalar]) -> Scalar:
+            known = {op.results[0]: partial(pixel, op) for op in _readers(node, image)}
+            return at[row].computed(
+                node, [*at.values()], {**known, index: lambda _: at[row]}, value
+            )
+
+        table = build.tabulated(sizes | {row: build.size(image, -2)}, str(value.type), body)
+        return build.stored(table)
+
+    tables = {value: resized_rows(value, index) for value, index in rows.items()}
+
+    def body(at: dict[str, Scalar]) -> Scalar:
+        def looked_up(value: bindings.Value, twin: Twin) -> Scalar:
+            return read(tables[value], [*(at | {row: twin(rows[value])}).values()])
+
+        known = {value: partial(looked_up, value) for value in tables}
+        return at[row].computed(node, [*at.values()], known, terminator(node.op).operands[0])
+
+    return build.tabulated(sizes, element_of(node.results[0]), body)
+
+
+def _readers(node: Node, image: Value) -> list[Operation]:
+    return [op for op in children(node.op) if image.handle in list(op.operands)]
 
 
 def _is_loop(index: bindings.Value, loop: int) -> bool:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from math import prod
 
+import numpy as np
+
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap, substitute
 from iree_dispatch_py.graph.model import Node, Value
@@ -66,6 +68,35 @@ class Scalar:
         """An element of any tensor, read in the body that this scalar is in."""
         return Scalar(self.body.extract(tensor, [each.handle for each in indices]), self.body)
 
+    def computed(
+        self,
+        node: Node,
+        indices: Sequence["Scalar"],
+        known: Mapping[bindings.Value, "Callable[[Twin], Scalar]"],
+        wanted: bindings.Value,
+    ) -> "Scalar":
+        """A value of the body of `node`, an op without inputs, at these indices and in this body.
+
+        `known` gives some of its values in another way, from the copies of others.
+        """
+        outside, copies = {use.value.handle: use.value for use in node.captures}, {}
+
+        def twin(value: bindings.Value) -> Scalar:
+            if value not in copies:
+                copies[value] = known[value](twin) if value in known else copy(value)
+            return copies[value]
+
+        def copy(value: bindings.Value) -> Scalar:
+            if value in outside:
+                return Scalar(self.body.capture(outside[value]), self.body)
+            op = value.owner
+            if op.name == "linalg.index":
+                return indices[op.attributes["dim"].value]
+            operands = [twin(each).handle for each in op.operands]
+            return Scalar(self.body.clone(op, operands).results[value.result_number], self.body)
+
+        return twin(wanted)
+
     def _arithmetic(self, stem: str, other: "Scalar | Number") -> "Scalar":
         return self.op(f"arith.{stem}{'f' if _is_float(self.handle.type) else 'i'}", other)
 
@@ -84,6 +115,10 @@ class Scalar:
 
     def __truediv__(self, other: "Scalar | Number") -> "Scalar":
         return self.op("arith.divf", other)
+
+
+Twin = Callable[[bindings.Value], Scalar]
+"""Gives the copy of a value of another body."""
 
 
 class Builder:
@@ -108,6 +143,13 @@ class Builder:
     def constant(self, number: Number, element: str) -> Value:
         type_ = self._ir.Type.parse(element, self._cache.context)
         return self.op("arith.constant", [], type_, value=_number_attribute(number, type_))
+
+    def table(self, numbers: np.ndarray) -> Value:
+        """A constant tensor of `f32`."""
+        with self._anchor.location:
+            array = np.ascontiguousarray(numbers, np.float32)
+            value = self._ir.DenseElementsAttr.get(array, context=self._cache.context)
+        return self.op("arith.constant", [], value.type, value=value)
 
     def size(self, tensor: Value, dim: int) -> Size:
         static = tensor.type.shape[dim]
@@ -263,6 +305,19 @@ class Builder:
             self.tensor_type(sizes, element_of(tensor)),
             reassociation=self._groups(len(sizes), dim, dim + len(parts)),
             static_output_shape=static,
+        )
+
+    def cropped(self, tensor: Value, sizes: Sequence[int]) -> Value:
+        """The start of each dimension."""
+        if tuple(sizes) == tensor.type.shape:
+            return tensor
+        lists = {"offsets": [0] * len(sizes), "sizes": sizes, "strides": [1] * len(sizes)}
+        return self.op(
+            "tensor.extract_slice",
+            [tensor],
+            self.tensor_type(sizes, element_of(tensor)),
+            operandSegmentSizes=self._cache.segment_sizes([1, 0, 0, 0]),
+            **{f"static_{name}": edits.i64_array(n, self._anchor) for name, n in lists.items()},
         )
 
     def padded(

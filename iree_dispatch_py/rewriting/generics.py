@@ -130,10 +130,7 @@ class NewGeneric:
         stand_ins = {value.handle: compute for value, compute in computed.items()}
 
         def copy_of(operand: Scalar) -> Scalar:
-            if operand in outside:
-                self._captured.append(outside[operand])
-                return operand
-            return copies[operand]
+            return self.capture(outside[operand]) if operand in outside else copies[operand]
 
         *ops, terminator = (view.operation for view in body_of(node.op))
         for op in ops:
@@ -143,12 +140,20 @@ class NewGeneric:
             elif name == "tensor.extract" and operands[0] in stand_ins:
                 copies[op.result] = stand_ins[operands[0]]([copy_of(each) for each in operands[1:]])
             else:
-                twin = op.clone(self._end).operation
-                for position, operand in enumerate(operands):
-                    twin.operands[position] = copy_of(operand)
+                twin = self.clone(op, [copy_of(operand) for operand in operands])
                 for position in range(len(op.results)):
                     copies[op.results[position]] = twin.results[position]
         return [copy_of(operand) for operand in terminator.operands]
+
+    def capture(self, value: Value) -> Scalar:
+        self._captured.append(value)
+        return value.handle
+
+    def clone(self, op: bindings.Operation, operands: Sequence[Scalar]) -> bindings.Operation:
+        twin = op.clone(self._end).operation
+        for position, operand in enumerate(operands):
+            twin.operands[position] = operand
+        return twin
 
     def finish(self, results: Sequence[Scalar]) -> Node:
         self.add("linalg.yield", results, [])

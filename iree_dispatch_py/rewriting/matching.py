@@ -15,7 +15,10 @@ from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import defining_op, terminator
 from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.graph.orders import postorder
+from iree_dispatch_py.graph.traversal import inputs, producers
 from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.effects import effect
 from iree_dispatch_py.ops.fields import integers
 
 Number = int | float
@@ -93,6 +96,21 @@ def padding_of(tensor: Value) -> Padding | None:
     low, high = (list(integers(pad, f"static_{side}")) for side in ("low", "high"))
     is_plain = min(low + high, default=0) >= 0 and all(source.type.shape)
     return Padding(source, low, high, value) if is_plain and value is not None else None
+
+
+def is_constant(tensor: Value) -> bool:
+    """Whether IREE can compute it once, while it compiles or loads the model."""
+    if (node := tensor.producer) is None:
+        return False
+    known: dict[Node, bool] = node.graph.memo[is_constant]
+
+    def unknown_sources(each: Node) -> list[Node]:
+        return [source for source in producers(inputs(each)) if source not in known]
+
+    for each in postorder([node], unknown_sources):
+        is_pure = each.name == "util.global.load" or not effect(each)
+        known[each] = is_pure and all(u.producer and known[u.producer] for u in inputs(each))
+    return known[node]
 
 
 def copy_of(tensor: Value) -> tuple[Value, IndexingMap] | None:

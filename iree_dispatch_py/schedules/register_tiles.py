@@ -54,7 +54,7 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     depth = prod(sizes[loop] for loop in summed if loop not in pair)
     reduction = dict.fromkeys(summed, 1) | dict.fromkeys(pair, 2)
     for loop in [loop for loop in summed if loop not in pair and static[loop]][-1:]:
-        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS // (1 + len(pair)), static[loop])
+        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS, static[loop])
     schedules = []
     for height in _heights(1 if row is None else static[row], width, target, len(pair)):
         vector = dict.fromkeys(result, 1) | {column: width}
