@@ -71,6 +71,10 @@ class RunError(DispatchError):
     """A compiled module failed, crashed or hung when it was run."""
 
 
+class MachineError(DispatchError):
+    """The machine that is to run a module cannot be used, which says nothing about the module."""
+
+
 class CheckError(DispatchError):
     """A module's results differ from those of the reference, or cannot be compared."""
 

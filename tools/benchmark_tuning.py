@@ -19,7 +19,7 @@ import onnx
 from commands import print_header, print_row
 
 import iree_dispatch_py as idp
-from iree_dispatch_py.compiler.checking import choose_call
+from iree_dispatch_py.compiler.calling import choose_calls
 from iree_dispatch_py.compiler.iree_compile import run_iree_compile
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
@@ -105,7 +105,9 @@ def measure(model: Path, args: argparse.Namespace, folder: Path) -> tuple[float,
         warm = f"{time.monotonic() - start - cold:.0f}"
 
     settings, linalg = Settings.parse(flags), folder / "linalg.mlirbc"
-    call = choose_call(run_front_end_once(model, settings, linalg, print)[1], settings, RUN)
+    (call,) = choose_calls(
+        model, run_front_end_once(model, settings, linalg, print)[1], settings, RUN
+    )
     stem = (args.builds or folder) / model.stem
     result.plan.save(f"{stem}.toml")
     stock = stock_builds(linalg, stem)

@@ -10,12 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from iree_dispatch_py.compiler.build import Build
-from iree_dispatch_py.compiler.checking import (
-    Checker,
-    choose_call,
-    reading_export,
-    require_runnable,
-)
+from iree_dispatch_py.compiler.calling import choose_calls, reading_export, require_runnable
+from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.extensions import Extensions
 from iree_dispatch_py.compiler.failures.culprits import run_explaining
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
@@ -23,6 +19,7 @@ from iree_dispatch_py.compiler.failures.repair import run_repairing
 from iree_dispatch_py.compiler.iree_compile import probe, run_iree_compile
 from iree_dispatch_py.compiler.optimizing import optimized
 from iree_dispatch_py.compiler.plan_settings import require_plan_holds, warn_if_made_otherwise
+from iree_dispatch_py.compiler.profiling import profile_calls
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
@@ -37,9 +34,8 @@ from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
 from iree_dispatch_py.paths import Output, refuse_overwriting
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.report.times import with_measured_times, with_recorded_times
+from iree_dispatch_py.report.times import with_recorded_times
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.profiles import read_profile
 from iree_dispatch_py.schedules.scheduler import Scheduler
@@ -126,8 +122,8 @@ def compile_model(
             build.settings, entries = run_front_end_once(
                 model, build.settings, build.model, diagnostics
             )
-        call = choose_call(entries, settings, run) if is_run else None
-        references = references_for(model, build.model, build.settings, run) if check else []
+        calls = choose_calls(model, entries, settings, run) if is_run else []
+        references = references_for(model, build.model, build.settings) if check else []
         try:
             build = _run_optimized(build, file) if optimize else _run(build, file)
         except CompileError:
@@ -138,14 +134,14 @@ def compile_model(
         if file is not output:
             file.seek(0)
             module = file.read()
-        if call and check:
+        for call in calls if check else ():
             progress("checking")
             checker = Checker(call, references, run, diagnostics)
             diagnostics(f"remark: {checker.check(module, reading_export(call, build.settings))}\n")
-        if call and report and profile is True:
+        if report and profile is True:
             progress("profiling")
-            times = execution.profile(module, reading_export(call, build.settings))
-            report = with_measured_times(report, times, diagnostics)
+            calls = [reading_export(call, build.settings) for call in calls]
+            report = profile_calls(module, calls, report, diagnostics)
         elif report and recorded:
             report = with_recorded_times(report, recorded, diagnostics)
         hand_over_export(build.settings, settings)
@@ -167,6 +163,7 @@ def check_files(model: Model, settings: Settings, run: RunOptions, *outputs: Out
 def files_read(model: Model, settings: Settings, run: RunOptions) -> Iterator[str]:
     """The words that may name a build's inputs."""
     given = (model, *settings.in_roles(Role.SETUP, Role.CHOICE), *run.inputs, *run.expected)
+    given += (*run.calls, run.ssh_config)
     yield from (os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
     yield from (each for each in run.flags if not settings.reads_export(each))
     if is_onnx(model):

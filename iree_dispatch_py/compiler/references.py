@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
 from iree_dispatch_py.command_line import Flags
@@ -19,7 +19,6 @@ from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.elements import Array
 from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import as_arrays
-from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.safeguards import guards
 from iree_dispatch_py.safeguards.isolation import isolate_ops, nudge_roundings
 
@@ -34,11 +33,9 @@ class Reference(Protocol):
         """
 
 
-def references_for(
-    model: Model, linalg: Model, settings: Settings, run: RunOptions
-) -> list[Reference]:
+def references_for(model: Model, linalg: Model, settings: Settings) -> list[Reference]:
     """The most independent comes first. `linalg` is what the front end has made of `model`."""
-    references: list[Reference] = [GivenResults(as_arrays(run.expected))] if run.expected else []
+    references: list[Reference] = []
     conversions = settings.flags.only(changes_types).values
     if is_onnx(model) and not any(typed_value(*each, bool) for each in conversions.items()):
         references.append(OnnxRuntime(os.fsdecode(model)))
@@ -74,8 +71,14 @@ class UnfusedBuild:
     name: ClassVar[str] = "an unfused, unoptimized build"
     model: Model
     settings: Settings
+    _modules: dict[float, bytes] = field(default_factory=dict, compare=False)
 
     def results(self, call: Call, nudge: float) -> Sequence[Array]:
+        if nudge not in self._modules:
+            self._modules[nudge] = self._build(nudge)
+        return execution.run(self._modules[nudge], call)
+
+    def _build(self, nudge: float) -> bytes:
         with Worker(self.settings) as worker, tempfile.TemporaryFile() as module:
             front_end(worker, self.model, self.settings, ignore)
             worker.advance("preprocessing")
@@ -86,4 +89,4 @@ class UnfusedBuild:
                 worker.apply(nudge_roundings, nudge)
             worker.finish(module)
             module.seek(0)
-            return execution.run(module.read(), call)
+            return module.read()

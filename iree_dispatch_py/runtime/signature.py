@@ -44,6 +44,10 @@ class EntryPoint:
     ranges: dict[int, range] = field(default_factory=dict)
     """By position, the values that an integer argument may have."""
     is_quantised: bool = False
+    names: tuple[str, ...] = ()
+    """Those of the arguments, if the model has any."""
+    size_names: tuple[tuple[str, ...], ...] = ()
+    """For each size of each argument, its name or an empty string."""
 
 
 def entry_points(module: Operation) -> list[EntryPoint]:

@@ -51,6 +51,7 @@ def workload_of(template: Build, run: RunOptions) -> str:
     return _digest(
         [
             (settings, list(map(vars, extensions)), stamp(settings), platform.node()),
+            (run.host, run.tools),
             (run.function, run.flags, run.rtol, run.atol, list(map(_value_digest, values))),
             [_file_digest(each) for each in files],
             metadata.version("iree-base-runtime"),

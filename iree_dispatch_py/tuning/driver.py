@@ -10,7 +10,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
-from iree_dispatch_py.compiler.checking import Checker, choose_call, require_runnable
+from iree_dispatch_py.compiler.calling import choose_calls, require_runnable
+from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.driver import check_files, hand_over_export, to_standard_error
 from iree_dispatch_py.compiler.extensions import Extensions
 from iree_dispatch_py.compiler.iree_compile import target_of
@@ -80,8 +81,8 @@ def tune(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
         linalg = folder / "model.mlirbc"
         settings, entries = run_front_end_once(model, settings, linalg, diagnostics)
-        call = choose_call(entries, settings, run)
-        checker = Checker(call, references_for(model, linalg, settings, run), run, diagnostics)
+        call = choose_calls(model, entries, settings, run)[0]
+        checker = Checker(call, references_for(model, linalg, settings), run, diagnostics)
         template = Build(
             model=linalg,
             settings=settings,

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from iree_dispatch_py.compiler.checking import Checker, reading_export
+from iree_dispatch_py.compiler.calling import reading_export
+from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.execution import Call

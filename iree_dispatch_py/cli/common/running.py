@@ -1,7 +1,7 @@
 """`--check`, `--profile`, and the flags of `iree-run-module` that say how to run the model."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,21 @@ def add_arguments(parser: argparse.ArgumentParser, *, always: bool = False) -> N
     add("--check-atol", metavar="A", type=float, help="absolute tolerance; R * a typical value")
     for flag, (metavar, text) in _RUN_FLAGS.items():
         add(flag, metavar=metavar, help=text, action=_InOrder, dest="run_flags", default=[])
+    add(
+        "--call",
+        metavar="FILE.npz",
+        action="append",
+        default=[],
+        help="one call's arguments, by name or in order; repeatable. Shapes such as "
+        "1x16xi64,1x16xi64, or an ONNX model's sizes such as batch=1,length=16, get seeded values",
+    )
+    add_machine_arguments(add)
+
+
+def add_machine_arguments(add: Callable[..., object]) -> None:
+    add("--run-on", metavar="HOST", help="run on this machine, over SSH")
+    add("--ssh-config", metavar="FILE", help="the settings for ssh; ~/.ssh/config by default")
+    add("--run-tools", metavar="FOLDER", help="where iree-run-module is on the machine that runs")
     add("--run-timeout", metavar="SECONDS", type=float, help=f"{RunOptions.timeout:g} by default")
 
 
@@ -54,8 +69,10 @@ def chosen_profile(args: argparse.Namespace) -> bool | str:
 def run_options(args: argparse.Namespace) -> RunOptions:
     if not args.check and (args.check_rtol, args.check_atol) != (None, None):
         raise OptionError("--check-rtol and --check-atol need --check")
-    if args.run_flags and not (args.check or args.profile):
-        raise OptionError(f"{args.run_flags[0][0]} needs --check or --profile")
+    ours = {"--call": args.call, "--run-on": args.run_on, "--run-tools": args.run_tools}
+    given = [flag for flag, value in args.run_flags] + [flag for flag in ours if ours[flag]]
+    if given and not (args.check or args.profile):
+        raise OptionError(f"{given[0]} needs --check or --profile")
     function, inputs, expected, others = None, [], [], []
     for flag, value in _expanded(args.run_flags):
         if flag == "--function":
@@ -76,10 +93,14 @@ def run_options(args: argparse.Namespace) -> RunOptions:
         function=function,
         inputs=inputs,
         expected=expected,
+        calls=args.call,
         flags=others,
         rtol=args.check_rtol,
         atol=args.check_atol,
         timeout=timeout,
+        host=args.run_on,
+        ssh_config=args.ssh_config,
+        tools=args.run_tools,
     )
 
 

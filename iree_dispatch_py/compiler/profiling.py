@@ -1,0 +1,34 @@
+"""`--profile`: times the kernels of each call."""
+
+from collections.abc import Sequence
+
+from iree_dispatch_py.compiler.worker import Receiver
+from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.times import with_measured_times
+from iree_dispatch_py.runtime import execution
+from iree_dispatch_py.runtime.execution import Call
+from iree_dispatch_py.runtime.profiles import Profile
+
+_SECONDS = 0.5
+_KERNELS_SHOWN = 5
+
+
+def profile_calls(
+    module: bytes, calls: Sequence[Call], report: Report, diagnostics: Receiver
+) -> Report:
+    """The report gets the times of the first call. Each named call gets a remark."""
+    profiles = []
+    for call in calls:
+        (seconds, *_), profile = execution.sample(module, call, 1, _SECONDS, by_kernel=True)
+        profiles.append(profile)
+        if call.name:
+            diagnostics(_remark(call, seconds, profile))
+    if len(calls) > 1:
+        diagnostics(f"remark: the report has the times of {calls[0].name}\n")
+    return with_measured_times(report, profiles[0], diagnostics)
+
+
+def _remark(call: Call, seconds: float, profile: Profile) -> str:
+    slowest = sorted(profile.seconds.items(), key=lambda kernel: -kernel[1])[:_KERNELS_SHOWN]
+    rows = "".join(f"{time * 1e3:12.3f} ms  {name}\n" for name, time in slowest)
+    return f"remark: {call.name} takes {seconds * 1e3:.3f} ms; its slowest kernels are\n{rows}"
