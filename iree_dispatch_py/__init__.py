@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from iree_dispatch_py.report.document import Report
     from iree_dispatch_py.rewrites.rewrite import Rewrite
     from iree_dispatch_py.rewriting.matching import Term
+    from iree_dispatch_py.runtime.loading import load_module
     from iree_dispatch_py.runtime.options import RunOptions
     from iree_dispatch_py.schedules.scheduler import Scheduler
     from iree_dispatch_py.tuning.driver import tune
@@ -96,6 +97,7 @@ __all__ = [
     "diff_reports",
     "explain",
     "form_dispatch_regions",
+    "load_module",
     "refuse",
     "register_op",
     "specialize_dispatches",
@@ -112,6 +114,7 @@ _IMPORTED_LATE = {
     "Schedule": "plans.entries",
     "Scheduler": "schedules.scheduler",
     "Term": "rewriting.matching",
+    "load_module": "runtime.loading",
     "RunOptions": "runtime.options",
     "tune": "tuning.driver",
     "TuneResult": "tuning.result",

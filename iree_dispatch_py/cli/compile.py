@@ -32,7 +32,7 @@ def _parser() -> ArgumentParser:
         prog=PROGRAM,
         usage="%(prog)s INPUT [options] [flags of iree-compile] [-o OUTPUT]",
         description="iree-compile, with the dispatches decided by a policy in Python. "
-        "INPUT is an MLIR or .onnx file, or - for standard input.",
+        "INPUT is an MLIR, .onnx or .pt2 file, or - for standard input.",
         epilog="Every other flag, and @FILE, means what it means to iree-compile; "
         "--help-hidden lists them.",
         allow_abbrev=False,

@@ -32,7 +32,7 @@ def _parser() -> ArgumentParser:
         prog=PROGRAM,
         usage="%(prog)s INPUT [options] [flags of iree-compile] [--save-plan=FILE] [-o OUTPUT]",
         description="Builds and times a model in many ways, and keeps the quickest build that "
-        "passes the check. INPUT is an MLIR or .onnx file, or - for standard input.",
+        "passes the check. INPUT is an MLIR, .onnx or .pt2 file, or - for standard input.",
         epilog="Every other flag, and @FILE, means what it means to iree-compile, and stays fixed. "
         "Ctrl-C ends the search and gives the best build so far.",
         allow_abbrev=False,

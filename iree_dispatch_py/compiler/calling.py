@@ -11,6 +11,7 @@ from iree_dispatch_py.compiler.iree_compile import target_of
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.frontends.onnx_import import is_onnx
+from iree_dispatch_py.frontends.pytorch import TorchModel
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.runtime.calls import Arguments, read_call
 from iree_dispatch_py.runtime.execution import Call
@@ -47,7 +48,10 @@ def choose_calls(
         flags.append(f"--device={device}")
     given = [read_call(entry, each, number) for number, each in enumerate(options.calls, 1)]
     if not given:
-        given = [Arguments("", complete_inputs(entry, options.inputs), tuple(options.expected))]
+        inputs = options.inputs
+        if isinstance(model, TorchModel) and not (inputs or settings.onnx_dims):
+            inputs = model.example
+        given = [Arguments("", complete_inputs(entry, inputs), tuple(options.expected))]
     machine = machine_of(options)
     if options.tools is None:  # The user's own tools may be an emulator's.
         _require_same_architecture(settings, machine)

@@ -26,6 +26,7 @@ from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import CompileError, OptionError, PolicyError, printable
 from iree_dispatch_py.frontends.onnx_import import external_files, is_onnx
+from iree_dispatch_py.frontends.pytorch import exported, is_pytorch
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
@@ -51,6 +52,8 @@ def compile_model(
     model: Model,
     flags: Iterable[str] = (),
     *,
+    example_args: object = None,
+    dynamic_shapes: object = None,
     optimize: bool = False,
     policy: str | Policy | None = None,
     plan: Plan | str | os.PathLike[str] | None = None,
@@ -71,6 +74,9 @@ def compile_model(
     """Compiles as `iree-compile` does with `flags`, but `policy` or `plan` decides the dispatches.
 
     `model` is a path, MLIR text or bytecode as bytes, or an `ir.Module`, which is left as it is.
+    It can also be an `ExportedProgram`, or a `torch.nn.Module` with `example_args`, a tuple or a
+    dictionary of keywords, and with `dynamic_shapes` as for `torch.onnx.export`.
+
     Returns what `iree-compile` would write to its output; or, to save two copies of a large module,
     writes that to the open file `output` and returns no bytes. `full_report` gets the report,
     `progress` a line as each stage begins, and `diagnostics` the warnings. IREE's errors are raised
@@ -108,6 +114,7 @@ def compile_model(
     if is_run := check or profile is True:
         require_runnable(settings)
     probe(settings.flags)
+    model = build.model = exported(model, example_args, dynamic_shapes)
     if plan is not None:
         warn_if_made_otherwise(plan, settings, diagnostics)
 
@@ -155,8 +162,8 @@ def compile_model(
 
 
 def check_files(model: Model, settings: Settings, run: RunOptions, *outputs: Output) -> None:
-    if settings.onnx_dims and not is_onnx(model):
-        raise OptionError("--onnx-dim needs a model whose name ends in .onnx")
+    if settings.onnx_dims and not (is_onnx(model) or is_pytorch(model)):
+        raise OptionError("--onnx-dim needs a model whose name ends in .onnx, or a PyTorch model")
     refuse_overwriting([*outputs, *settings.outputs], files_read(model, settings, run))
 
 

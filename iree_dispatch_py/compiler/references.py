@@ -13,6 +13,7 @@ from iree_dispatch_py.compiler.worker import Worker, ignore
 from iree_dispatch_py.errors import RunError
 from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.frontends.onnx_runtime import run_onnx
+from iree_dispatch_py.frontends.pytorch import TorchModel
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.iree_flags import UNOPTIMIZED, Role, changes_types
 from iree_dispatch_py.runtime import execution
@@ -38,6 +39,7 @@ def references_for(model: Model, linalg: Model, settings: Settings) -> list[Refe
     references: list[Reference] = []
     conversions = settings.flags.only(changes_types).values
     if is_onnx(model) and not any(typed_value(*each, bool) for each in conversions.items()):
+        references += [PyTorch(model)] if isinstance(model, TorchModel) else []
         references.append(OnnxRuntime(os.fsdecode(model)))
     flags = Flags((*settings.in_roles(Role.TARGET, Role.INPUT, Role.SETUP), *UNOPTIMIZED))
     return [*references, UnfusedBuild(linalg, Settings(settings.compile_from, flags=flags))]
@@ -52,6 +54,17 @@ class GivenResults:
         if nudge:
             raise RunError("they cannot be nudged")
         return self.arrays
+
+
+@dataclass(frozen=True)
+class PyTorch:
+    name: ClassVar[str] = "PyTorch"
+    model: TorchModel
+
+    def results(self, call: Call, nudge: float) -> Sequence[Array]:
+        if nudge:
+            raise RunError("it cannot be nudged")
+        return self.model.run([each for each in as_arrays(call.inputs) if each is not None])
 
 
 @dataclass(frozen=True)

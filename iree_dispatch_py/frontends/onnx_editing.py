@@ -147,6 +147,8 @@ class _Restater:
         if isinstance(fault.remedy, str):
             raise ValueError(f"the {node.op} node {proto.name!r} is refused: {fault.remedy}")
         results = fault.remedy(node)
+        for each in node.emitted:
+            each.metadata_props.extend(proto.metadata_props)
         self._remedied |= {each.output[0]: (*remedied, fault) for each in node.emitted}
         pairs = zip([results] if isinstance(results, str) else results, proto.output, strict=False)
         return node.emitted + [

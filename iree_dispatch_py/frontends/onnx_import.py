@@ -4,16 +4,20 @@ The import runs in a child process: ONNX's converter can crash, and the importer
 dialects' Python classes, which our commands do not load.
 """
 
+import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
-from iree_dispatch_py.bindings import Operation
+from iree_dispatch_py.bindings import Operation, bindings_of
+from iree_dispatch_py.bindings.locations import node_names
+from iree_dispatch_py.bindings.operations import children, descendants, symbol_name
 from iree_dispatch_py.bindings.package import import_from_iree
 from iree_dispatch_py.errors import BindingsError, CompileError
+from iree_dispatch_py.runtime.declarations import INPUTS_KEY
 
 
 def is_onnx(model: object) -> bool:
@@ -49,15 +53,31 @@ def import_onnx(
 
 def imported_module(path: str, sizes: Sequence[str]) -> Operation:
     """What the child process writes."""
-    from iree_dispatch_py.frontends.onnx_model import load_model  # It needs the onnx package.
+    # These need the onnx package.
+    from iree_dispatch_py.frontends.onnx_inputs import declared_inputs
+    from iree_dispatch_py.frontends.onnx_model import load_model
+    from iree_dispatch_py.frontends.onnx_origins import source_lines
 
     model = load_model(path, sizes)
     importer = import_from_iree("extras.onnx_importer")
     info = importer.ModelInfo(model)
     module = info.create_module().operation
     importer.NodeImporter.define_function(info.main_graph, module).import_all()
+    _add_source_lines(module, source_lines(model.graph))
+    ir, context = bindings_of(module).ir, module.context
+    note = ir.StringAttr.get(json.dumps(declared_inputs(model.graph)), context)
+    main = next(op for op in children(module) if symbol_name(op) == model.graph.name)
+    main.attributes["iree.reflection"] = ir.DictAttr.get({INPUTS_KEY: note}, context)
     module.verify()
     return module
+
+
+def _add_source_lines(module: Operation, lines: Mapping[str, tuple[str, int]]) -> None:
+    ir, context = bindings_of(module).ir, module.context
+    for op in descendants(module) if lines else ():
+        for name in lines.keys() & node_names(op.location):
+            position = ir.Location.file(*lines[name], 1, context)
+            op.location = ir.Location.name(name, position, context)
 
 
 def _main(path: str, *sizes: str) -> None:

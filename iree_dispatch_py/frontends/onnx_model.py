@@ -9,6 +9,7 @@ from pathlib import Path
 from iree_dispatch_py.frontends.onnx_editing import restate_nodes
 from iree_dispatch_py.frontends.onnx_graphs import Proto, graphs_in, onnx, opset_of
 from iree_dispatch_py.frontends.onnx_nodes import FAULTS
+from iree_dispatch_py.frontends.onnx_origins import name_after_layers
 from iree_dispatch_py.frontends.onnx_sizes import fix_sizes, with_shapes
 from iree_dispatch_py.frontends.onnx_weights import load_external_data
 
@@ -38,6 +39,7 @@ def load_model(path: str, sizes: Sequence[str]) -> Proto:
     model.graph.name = model.graph.name or "main"
     for node in (node for graph in graphs_in(model.graph) for node in graph.node):
         node.name = node.name or next(iter(node.output), "")
+    name_after_layers(model.graph)
     model = restate_nodes(model, FAULTS)
     load_external_data(model, Path(path).parent)
     return model

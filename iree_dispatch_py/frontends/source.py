@@ -13,7 +13,8 @@ from iree_dispatch_py.errors import CompileError
 from iree_dispatch_py.frontends.onnx_import import import_onnx, is_onnx
 
 Model: TypeAlias = "str | os.PathLike[str] | bytes | Module"
-"""A path, also of an .onnx file, `-` for standard input, MLIR as bytes, or an `ir.Module`."""
+"""A path, also of an .onnx file, `-` for standard input, MLIR as bytes, or an `ir.Module`.
+`frontends.pytorch.exported` turns a PyTorch model into such a path."""
 
 STDIN = "<stdin>"
 

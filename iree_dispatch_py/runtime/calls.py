@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from iree_dispatch_py.errors import OptionError, did_you_mean
-from iree_dispatch_py.runtime.elements import numpy_type
-from iree_dispatch_py.runtime.inputs import Input, complete_inputs, shape_of
+from iree_dispatch_py.runtime.elements import as_array
+from iree_dispatch_py.runtime.inputs import Input, complete_inputs, require_fit, shape_of
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
 
 GivenCall: TypeAlias = "str | os.PathLike[str] | Mapping[str, Input | int] | Sequence[Input]"
@@ -62,7 +62,7 @@ def _by_key(given: GivenCall) -> dict[str, Input]:
 def _as_input(value: object) -> Input:
     if isinstance(value, str | int):
         return str(value)
-    array = np.asarray(value.detach() if hasattr(value, "detach") else value)
+    array = as_array(value)
     return str(array) if array.dtype.kind == "U" else array
 
 
@@ -106,28 +106,31 @@ def _in_order(entry: EntryPoint, values: Mapping[str, Input]) -> list[Input | No
 
 def _checked(entry: EntryPoint, position: int, value: Input) -> Input:
     argument = entry.arguments[position]
-    if not isinstance(argument, TensorType):
-        return value
-    if isinstance(value, str):
-        if shape_of(value) is None:
-            raise OptionError(f"'{value[:60]}' is neither an .npz file nor a shape like {argument}")
-        return value
-    wanted = numpy_type(argument.element)
-    # IREE's integers mostly have no sign.
-    if wanted is not None and wanted.name.removeprefix("u") != value.dtype.name.removeprefix("u"):
-        raise OptionError(f"input {position} of @{entry.name} is {argument}, not {value.dtype}")
+    if not isinstance(value, str):
+        require_fit(entry, position, value)
+    elif isinstance(argument, TensorType) and shape_of(value) is None:
+        raise OptionError(f"'{value[:60]}' is neither an .npz file nor a shape like {argument}")
     return value
+
+
+def named_sizes(
+    entry: EntryPoint, inputs: Sequence[Input | None], given: Mapping[str, int]
+) -> dict[str, int]:
+    """Raises if two sizes of one name differ, which a module does not check."""
+    sizes = dict(given)
+    for value, names in zip(inputs, entry.size_names, strict=False):
+        shape = shape_of(value) if value is not None else None
+        for name, size in zip(names, shape or (), strict=False):
+            if name and sizes.setdefault(name, size) != size:
+                raise OptionError(f"the size {name} is both {sizes[name]} and {size}")
+    return sizes
 
 
 def _with_named_sizes(
     entry: EntryPoint, inputs: list[Input | None], sizes: dict[str, int]
 ) -> list[Input | None]:
     """Sizes that share a name are equal, which gives the shapes of inputs that were left out."""
-    for value, names in zip(inputs, entry.size_names, strict=False):
-        shape = shape_of(value) if value is not None else None
-        for name, size in zip(names, shape or (), strict=False):
-            if name and sizes.setdefault(name, size) != size:
-                raise OptionError(f"the size {name} is both {sizes[name]} and {size}")
+    sizes = named_sizes(entry, inputs, sizes)
     for position, names in enumerate(entry.size_names):
         argument = entry.arguments[position]
         if inputs[position] is None and isinstance(argument, TensorType):

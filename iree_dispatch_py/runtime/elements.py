@@ -1,6 +1,7 @@
 """MLIR's element types as NumPy's, and as IREE's tools spell them."""
 
 import importlib
+import sys
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ _IN_RAW_FILES = {
 def numpy_type(element: str) -> "np.dtype[Any] | None":
     """`None` for a type that NumPy lacks, such as the packed `i4`."""
     if element in _IN_RAW_FILES:
-        importlib.import_module("ml_dtypes")  # It comes with IREE's runtime, and adds these names.
+        _more_types()
     name = _IN_NPY_FILES.get(element) or _IN_RAW_FILES.get(element)
     return np.dtype(name) if name else None
 
@@ -41,3 +42,33 @@ def fits_npy(element: str) -> bool:
 def raw_element(array: Array) -> str | None:
     """The element type of an array that a .npy file cannot hold."""
     return next((key for key, name in _IN_RAW_FILES.items() if name == array.dtype.name), None)
+
+
+def element_of(dtype: "np.dtype[Any]") -> str:
+    """MLIR's name for it, or else NumPy's."""
+    names = {**_IN_NPY_FILES, **_IN_RAW_FILES}
+    return next((key for key, name in names.items() if name == dtype.name), dtype.name)
+
+
+def as_array(value: Any) -> Array:
+    """It takes a PyTorch tensor too, even of a type such as bfloat16 that NumPy lacks."""
+    if not hasattr(value, "detach"):
+        return np.asarray(value)
+    tensor, name = value.detach().cpu(), str(value.dtype).removeprefix("torch.")
+    if name not in _IN_RAW_FILES.values():
+        return np.asarray(tensor.numpy())
+    bits = getattr(sys.modules["torch"], f"int{8 * tensor.element_size()}")
+    return np.asarray(tensor.view(bits).numpy().view(getattr(_more_types(), name)))
+
+
+def as_tensor(array: Array) -> Any:
+    """A copy, for a caller that has imported PyTorch."""
+    torch, copy = sys.modules["torch"], np.array(array)
+    if not raw_element(copy):
+        return torch.from_numpy(copy)
+    return torch.from_numpy(copy.view(f"i{copy.itemsize}")).view(getattr(torch, copy.dtype.name))
+
+
+def _more_types() -> Any:
+    """It comes with IREE's runtime, and importing it adds its types' names to NumPy."""
+    return importlib.import_module("ml_dtypes")

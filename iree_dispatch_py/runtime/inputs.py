@@ -9,7 +9,7 @@ import numpy as np
 
 from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.ops.integer_ranges import ZERO_OR_ONE
-from iree_dispatch_py.runtime.elements import Array, numpy_type
+from iree_dispatch_py.runtime.elements import Array, element_of, numpy_type
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType, ValueType
 
 Input = str | Array
@@ -74,6 +74,19 @@ def as_arrays(values: Sequence[Input]) -> list[Array | None]:
         except (OSError, ValueError, IndexError, OverflowError) as error:
             raise OptionError(f"cannot read the value '{value[:60]}': {error}") from None
     return arrays
+
+
+def require_fit(entry: EntryPoint, position: int, value: Array) -> None:
+    argument = entry.arguments[position]
+    if not isinstance(argument, TensorType):
+        return
+    wanted = numpy_type(argument.element) or value.dtype
+    # IREE's integers mostly have no sign.
+    has_type = wanted.name.removeprefix("u") == value.dtype.name.removeprefix("u")
+    if not (has_type and _fits(value.shape, argument)):
+        name = f"'{entry.names[position]}'" if entry.names else position
+        given = TensorType(value.shape, element_of(value.dtype))
+        raise OptionError(f"input {name} of @{entry.name} is {argument}, but got {given}")
 
 
 def _stacked_arrays(path: str) -> list[Array]:

@@ -48,6 +48,10 @@ def run_runtime_tool(
     return done.stdout.decode(errors="replace")
 
 
+def without_noise(message: str) -> str:
+    return _NOISE.sub("", message).strip()
+
+
 def tool_timeout(name: str, seconds: float) -> RunError:
     return RunError(f"{name} did not finish in {seconds:g} s; --run-timeout=SECONDS allows more")
 
@@ -55,5 +59,5 @@ def tool_timeout(name: str, seconds: float) -> RunError:
 def tool_failure(name: str, status: int, stderr: bytes) -> RunError:
     """A negative `status` is the signal that ended the tool."""
     outcome = f"crashed ({signal.strsignal(-status)})" if status < 0 else "failed"
-    lines = _NOISE.sub("", stderr.decode(errors="replace")).strip().splitlines()
+    lines = without_noise(stderr.decode(errors="replace")).splitlines()
     return RunError("\n".join([f"{name} {outcome}", *lines[-_MOST_LINES:]]))

@@ -20,6 +20,7 @@ from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import OptionError, needing_extra
+from iree_dispatch_py.frontends.pytorch import exported
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import names_the_target
@@ -38,6 +39,8 @@ def tune(
     model: Model,
     flags: Iterable[str] = (),
     *,
+    example_args: object = None,
+    dynamic_shapes: object = None,
     budget: float = BUDGET,
     policy: str | None = None,
     rewrites: Iterable[str | Rewrite] = (),
@@ -70,6 +73,7 @@ def tune(
     fixed = [*settings.flags.values, *[POLICY] * (policy is not None)]
     choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple))
     progress(stage := "reading the model")
+    model = exported(model, example_args, dynamic_shapes)
 
     def show(new_stage: str | None = None) -> None:
         nonlocal stage
