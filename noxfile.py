@@ -65,6 +65,27 @@ def python_filecheck(session):
     session.run("pytest", "-n", "auto", "-m", "lit", *session.posargs, env={"FILECHECK": "python"})
 
 
+@nox.session
+def shipping(session):
+    """PyTorch's models, and a build for aarch64 under an emulator."""
+    session.env["UV_COMPILE_BYTECODE"] = "0"  # The tests import a small part of PyTorch.
+    session.install("pip")
+    # Unlike uv, pip follows the user's settings, which can point to PyTorch's small CPU build.
+    pip = "python", "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"
+    session.run(*pip, "torch==2.13.0")
+    session.install(".[test,torch]", "transformers", *BINDINGS["iree-3.14"])
+    arm = Path(session.create_tmp(), "aarch64").absolute()
+    for_arm = "--python-platform=aarch64-manylinux_2_28", "--no-deps", f"--target={arm}"
+    session.install(*for_arm, "iree-base-runtime==3.14.*")
+    files = (
+        "test/compile/test_pytorch.py",
+        "test/compile/test_other_machines.py",
+        "test/test_docs.py",
+    )
+    env = {"AARCH64_TOOLS": str(arm / "iree" / "_runtime_libs"), "PYTEST_ADDOPTS": ""}
+    session.run("pytest", *files, "-k", "pytorch or aarch64", *session.posargs, env=env)
+
+
 @nox.session(tags=["hosts"])
 @nox.parametrize("host", list(HOSTS), ids=list(HOSTS))
 def hosts(session, host):

@@ -49,6 +49,9 @@ class PolicyError(DispatchError):
 class PlanError(DispatchError):
     """A plan is malformed, or does not fit the model. `position` is a file, a line and a column."""
 
+    faults: tuple[tuple[Any, str], ...] = ()
+    """Each of the plan's entries that is to blame, with what is wrong with it."""
+
     def __init__(
         self, message: str, location: Any = None, *, position: tuple[str, int, int] | None = None
     ) -> None:

@@ -4,7 +4,7 @@
 below them, where `...` stands for any text. Other languages do not run. After the language:
 
     file=NAME      the block does not run, but is a file that the page's other blocks can read
-    needs=A,B      it runs if one of these lit features is there, such as `iree` or `iree-3.14`
+    needs=A,B      it runs if one of these lit features is there, such as `iree-3.14` or `torch`
     corpus         it takes minutes, so it runs only with `pytest --corpus`
     install        it installs or tests the project, so it is left to `.ci/run`
 
@@ -112,7 +112,7 @@ def test_fences_use_known_words(page):
     for block in blocks_of(page):
         assert block.words.keys() <= {"file", "needs", "corpus", "install"}, f"line {block.line}"
         for feature in block.words.get("needs", "iree").split(","):
-            assert re.fullmatch(r"upstream|iree|iree-3\.\d+", feature), f"line {block.line}"
+            assert re.fullmatch(r"upstream|torch|iree|iree-3\.\d+", feature), f"line {block.line}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

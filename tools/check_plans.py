@@ -23,6 +23,7 @@ from iree_dispatch_py.bindings.operations import functions
 from iree_dispatch_py.fusion.formation import Outcome
 from iree_dispatch_py.passes.base import Listener
 from iree_dispatch_py.passes.form_dispatch_regions import DecideOnly
+from iree_dispatch_py.plans.places import Places
 from iree_dispatch_py.plans.replay import replay
 from iree_dispatch_py.report.model import FunctionReport
 
@@ -70,12 +71,13 @@ def offers(reports: list[FunctionReport]) -> Iterator[Offer]:
 
 
 def paste(module: Module, policy: str, count: int) -> int:
-    """How many of `count` offered entries do what they say, and change no other dispatch."""
+    """How many of `count` offered entries do what they say at each place, and nothing else."""
     reports: list[FunctionReport] = []
     deciding = DecideOnly(policy=policy)
     with ContextCache(module.context) as cache:
         bodies = [each for each in functions(module.operation) if len(each.regions[0].blocks)]
         outcomes = deciding.decide(cache, bodies, Listener(report=reports.append))
+        places = Places([outcome.partition.graph for outcome in outcomes])
 
         def holds(offer: Offer) -> bool:
             plan = idp.Plan.from_toml(f'format = 1\npolicy = "{policy}"\n{offer.entry}')
@@ -85,10 +87,12 @@ def paste(module: Module, policy: str, count: int) -> int:
                 print(error, file=sys.stderr)
                 return False
             gone, made = groups(outcomes) - groups(edited), groups(edited) - groups(outcomes)
+            repeats = len(places.find(plan.entries[0]))
             named = outcomes[offer.function].partition.groups
             return (
-                gone == {frozenset(named[number].members) for number in offer.dispatches}
-                and len(made) == 3 - len(gone)
+                gone >= {frozenset(named[number].members) for number in offer.dispatches}
+                and len(gone) == repeats * len(offer.dispatches)
+                and len(made) == 3 * repeats - len(gone)
                 and frozenset().union(*gone) <= frozenset().union(*made)
             )
 

@@ -13,13 +13,12 @@ from iree_dispatch_py.errors import OptionError
 from iree_dispatch_py.frontends.onnx_import import is_onnx
 from iree_dispatch_py.frontends.pytorch import TorchModel
 from iree_dispatch_py.frontends.source import Model
-from iree_dispatch_py.runtime.calls import Arguments, read_call
+from iree_dispatch_py.runtime.calls import calls_of
 from iree_dispatch_py.runtime.execution import Call
-from iree_dispatch_py.runtime.inputs import choose_entry_point, complete_inputs
-from iree_dispatch_py.runtime.machines import LocalMachine, Machine
+from iree_dispatch_py.runtime.inputs import choose_entry_point
+from iree_dispatch_py.runtime.machines import Machine
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.signature import EntryPoint
-from iree_dispatch_py.runtime.ssh import SshMachine
 
 # LLVM and `uname` have several names for each of these.
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64.*", "arm": "(arm|thumb)v.*", "x86": "i.86"}
@@ -46,25 +45,14 @@ def choose_calls(
     device = iree_flags.default_device(settings.flags.values)
     if device and "device" not in Flags(tuple(flags)).values:
         flags.append(f"--device={device}")
-    given = [read_call(entry, each, number) for number, each in enumerate(options.calls, 1)]
-    if not given:
-        inputs = options.inputs
-        if isinstance(model, TorchModel) and not (inputs or settings.onnx_dims):
-            inputs = model.example
-        given = [Arguments("", complete_inputs(entry, inputs), tuple(options.expected))]
-    machine = machine_of(options)
+    if isinstance(model, TorchModel) and not (
+        options.inputs or options.calls or settings.onnx_dims
+    ):
+        options = replace(options, inputs=model.example)
+    calls = calls_of(entry, replace(options, flags=flags))
     if options.tools is None:  # The user's own tools may be an emulator's.
-        _require_same_architecture(settings, machine)
-    return [
-        Call(entry, inputs, tuple(flags), options.timeout, machine, name, expected)
-        for name, inputs, expected in given
-    ]
-
-
-def machine_of(options: RunOptions) -> Machine:
-    if options.host is None:
-        return LocalMachine(options.tools)
-    return SshMachine(options.host, options.tools, options.ssh_config)
+        _require_same_architecture(settings, calls[0].machine)
+    return calls
 
 
 def reading_export(call: Call, settings: Settings) -> Call:

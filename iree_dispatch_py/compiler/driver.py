@@ -1,6 +1,7 @@
 """`compile_model`: one build, from a model and the flags of `iree-compile`."""
 
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -18,7 +19,11 @@ from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
 from iree_dispatch_py.compiler.failures.repair import run_repairing
 from iree_dispatch_py.compiler.iree_compile import probe, run_iree_compile
 from iree_dispatch_py.compiler.optimizing import optimized
-from iree_dispatch_py.compiler.plan_settings import require_plan_holds, warn_if_made_otherwise
+from iree_dispatch_py.compiler.plan_settings import (
+    require_plan_holds,
+    warn_if_made_otherwise,
+    with_plan,
+)
 from iree_dispatch_py.compiler.profiling import profile_calls
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
@@ -42,6 +47,8 @@ from iree_dispatch_py.runtime.profiles import read_profile
 from iree_dispatch_py.schedules.scheduler import Scheduler
 
 _LONGEST_TIMEOUT = 36_000
+_HANDED_OVER = "executable-configurations"
+"""The first phase after which the IR holds all of our decisions."""
 
 
 def to_standard_error(text: str) -> None:
@@ -152,6 +159,8 @@ def compile_model(
         elif report and recorded:
             report = with_recorded_times(report, recorded, diagnostics)
         hand_over_export(build.settings, settings)
+    if settings.compile_to == _HANDED_OVER:
+        diagnostics(f"remark: stock IREE finishes this with: {_finishing_command(build)}\n")
     if full_report and report:
         full_report(report)
     if save_plan is not None and build.findings.plan:
@@ -181,6 +190,14 @@ def hand_over_export(draft: Settings, wanted: Settings) -> None:
     """The user's file changes only with the module that it belongs to."""
     if draft.export and wanted.export and os.path.exists(draft.export.path):
         shutil.move(draft.export.path, wanted.export.path)
+
+
+def _finishing_command(build: Build) -> str:
+    """The IR holds the target, but not the flags that steer the back end."""
+    settings = with_plan(build.settings, build.plan) if build.plan else build.settings
+    flags = settings.in_roles(Role.SETUP, Role.CHOICE).without("compile-from")
+    words = ["iree-compile", "FILE", f"--compile-from={_HANDED_OVER}", *flags, "-o", "MODULE"]
+    return shlex.join(words)
 
 
 def _run_optimized(build: Build, output: IO[bytes]) -> Build:

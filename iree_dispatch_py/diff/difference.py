@@ -7,6 +7,10 @@ from typing import Any, Literal
 from iree_dispatch_py.report.summary import format_bytes, format_seconds
 
 Kind = Literal["merged", "split", "appeared", "vanished"]
+_NOISE_CAVEAT = (
+    "Each time comes from a single profile, so a change in it may be noise.\n"
+    "To measure the change, give iree-dispatch-diff the two modules."
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,9 @@ class Diff:
         several = len({change.function for change in self.changes} - {""}) > 1
         lines = [line for change in self.changes for line in _change_lines(change, several)]
         lines = lines or ["the partitions are the same"]
-        return "\n".join([*lines, "", *_total_lines(self.old, self.new), ""])
+        is_timed = None not in (self.old.seconds, self.new.seconds)
+        caveat = [_NOISE_CAVEAT, ""] * is_timed
+        return "\n".join([*lines, "", *caveat, *_total_lines(self.old, self.new), ""])
 
 
 def _change_lines(change: Change, names_function: bool) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from iree_dispatch_py.frontends.onnx_graphs import Proto, graphs_in
 
+_WEIGHTED = ("Conv", "ConvTranspose", "Gemm")
 _FRAME = re.compile(r'^\s*File "(.+)", line (\d{1,9}),', re.MULTILINE)
 _OF_PYTORCH = re.compile(r"(site|dist)-packages[/\\]torch[/\\]|^<")
 
@@ -16,8 +17,12 @@ def name_after_layers(graph: Proto) -> None:
     for node, note in _notes(graph, "pkg.torch.onnx.name_scopes"):
         # The scopes are the model's own, those of the layers around the op, and the op's.
         scopes = re.findall(r"'([^']*)'", note)
-        if node.name.startswith("node_") and len(scopes) > 1 and scopes[-2]:
-            name = f"{scopes[-2]}/{node.op_type}"
+        layer = scopes[-2] if len(scopes) > 1 else ""
+        # With a batch norm folded in, a node has the norm's scopes, but its own layer's weight.
+        if node.op_type in _WEIGHTED and "batch_norm" in note and node.input[1].endswith(".weight"):
+            layer = node.input[1].removesuffix(".weight")
+        if layer and node.name.startswith("node_"):
+            name = f"{layer}/{node.op_type}"
             node.name = f"{name}_{uses[name]}" if uses[name] else name
             uses[name] += 1
 

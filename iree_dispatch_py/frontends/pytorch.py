@@ -1,6 +1,7 @@
 """A PyTorch model as an ONNX file, which PyTorch's own exporter writes."""
 
 import importlib
+import inspect
 import logging
 import os
 import shutil
@@ -34,10 +35,7 @@ def exported(model: Model, example_args: object = None, dynamic_shapes: object =
     if torch and isinstance(model, torch.nn.Module):
         if example_args is None:
             raise OptionError("a torch.nn.Module needs example_args: a tuple, or a dictionary")
-        if isinstance(example_args, Mapping):
-            return TorchModel(model, (), dict(example_args), dynamic_shapes)
-        args = example_args if isinstance(example_args, tuple | list) else [example_args]
-        return TorchModel(model, tuple(args), {}, dynamic_shapes)
+        return TorchModel(model, *_in_order_of_forward(model, example_args, dynamic_shapes))
     if example_args is not None or dynamic_shapes is not None:
         raise OptionError("example_args and dynamic_shapes are only for a torch.nn.Module")
     if not is_pytorch(model):
@@ -65,6 +63,7 @@ class TorchModel(os.PathLike[str]):
             args, kwargs = torch.utils._pytree.tree_map_only(torch.Tensor, _copy, (args, kwargs))
             options = {"kwargs": kwargs, "dynamic_shapes": dynamic_shapes} if is_module else {}
             written = torch.onnx.export(model, args, dynamo=True, verbose=False, **options)
+            _name_sizes(written, dynamic_shapes)
             written.save(self._path, external_data=True)
         program = written.exported_program
         if changed := list(program.graph_signature.buffers_to_mutate.values()):
@@ -72,7 +71,6 @@ class TorchModel(os.PathLike[str]):
                 f"the {name} changes its buffer '{changed[0]}', but a module keeps nothing from "
                 "one call to the next; make that state an argument and a result"
             )
-        # The exporter has put the keywords in the order of the file's inputs.
         self._leaves, self._structure = torch.utils._pytree.tree_flatten(program.example_inputs)
         specs = [s for s in program.graph_signature.input_specs if s.kind.name == "USER_INPUT"]
         kinds = [type(spec.arg).__name__ for spec in specs]
@@ -103,6 +101,36 @@ class TorchModel(os.PathLike[str]):
             raise RunError(f"{type(error).__name__}: {error}") from error
         flat = torch.utils._pytree.tree_leaves(results)
         return [as_array(each) for each in flat if each is not None]
+
+
+def _in_order_of_forward(
+    module: Any, example: object, shapes: object
+) -> tuple[tuple[Any, ...], dict[str, Any], object]:
+    """The exporter pairs arguments and shapes by their order, which becomes that of the inputs."""
+    parameters = list(inspect.signature(module.forward).parameters)
+    args, kwargs = tuple(example if isinstance(example, tuple | list) else [example]), {}
+    if isinstance(example, Mapping):
+        args, kwargs = (), {name: example[name] for name in parameters if name in example}
+        kwargs |= example
+    if isinstance(shapes, Mapping):
+        names = [*parameters[: len(args)], *kwargs]
+        for name in shapes.keys() - names:
+            raise OptionError(
+                f"dynamic_shapes has '{name}', but the example has {', '.join(names)}"
+            )
+        shapes = {name: shapes.get(name) for name in names}
+    return args, kwargs, shapes
+
+
+def _name_sizes(written: Any, shapes: object) -> None:
+    """The exporter does not, if any argument is a constant."""
+    names, by_input = {}, shapes if isinstance(shapes, Mapping) else {}
+    for value in written.model.graph.inputs:
+        axes = by_input.get(value.name) or {}
+        for axis, name in axes.items() if isinstance(axes, Mapping) else enumerate(axes):
+            if isinstance(name, str) and not isinstance(value.shape[axis], int):
+                names[value.shape[axis].value] = name
+    written.rename_axes(names)
 
 
 def _import_torch() -> Any:
@@ -147,16 +175,20 @@ def _evaluating(model: Any) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """PyTorch warns of its own deprecations, of a size's name used twice, and of torchvision."""
-    logger = logging.getLogger("torch.onnx._internal.exporter._registration")
-    was_disabled, logger.disabled = logger.disabled, True
+    """PyTorch warns of its own deprecations, of the names of sizes, and of torchvision."""
+    loggers = [logging.getLogger(name) for name in ("torch.onnx", "torch.export")]
+    levels = [each.level for each in loggers]
+    for each in loggers:
+        each.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)
             warnings.filterwarnings("ignore", r"# The axis name: (\w+) will not be used.*: \1\.")
+            warnings.filterwarnings("ignore", "# ONNX model has different number of inputs")
             yield
     finally:
-        logger.disabled = was_disabled
+        for each, level in zip(loggers, levels, strict=True):
+            each.setLevel(level)
 
 
 @contextmanager

@@ -68,7 +68,9 @@ class Entry:
     """Where it stands, if it was read from a file."""
 
     def error(self, message: str) -> PlanError:
-        return PlanError(message, position=self.source)
+        error = PlanError(message, position=self.source)
+        error.faults = ((self, message),)
+        return error
 
     def illegal(self, refusal: Decision) -> PlanError:
         return self.error(f"this entry is illegal [{refusal.rule}]: {refusal.reason}")

@@ -1,6 +1,7 @@
 """From an entry to the ops that it means, and from ops to the entry that means just those."""
 
 import difflib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import chain, pairwise, product, starmap
 
 from iree_dispatch_py.bindings.locations import node_names
 from iree_dispatch_py.bindings.operations import function_name, functions, parent_of
+from iree_dispatch_py.errors import PlanError
 from iree_dispatch_py.graph.bodies import outside_scalar_body
 from iree_dispatch_py.graph.model import Graph, Node, once_per_node
 from iree_dispatch_py.graph.orders import postorder
@@ -78,6 +80,23 @@ class Places:
             )
         return matches if entry.only is None else [matches[number - 1] for number in entry.only]
 
+    def require_all(self, entries: Sequence[Entry]) -> None:
+        """Raises one error for all the entries that `find` refuses."""
+        errors = []
+        for entry in entries:
+            try:
+                self.find(entry)
+            except PlanError as error:
+                errors.append(error)
+        if len(errors) > 1:
+            count = f"{len(errors)} of the plan's {len(entries)} entries do not fit this model"
+            lines = [errors[0].message, *map(str, errors[1:]), count]
+            whole = PlanError("\n".join(lines), position=errors[0].position)
+            whole.faults = tuple(fault for error in errors for fault in error.faults)
+            raise whole
+        if errors:
+            raise errors[0]
+
     def entry_for(self, action: Action, places: Sequence[Place]) -> Entry:
         """The entry that means these places and no other. They must have one `bare_pattern`."""
         bare = self.bare_pattern(places[0])
@@ -108,6 +127,10 @@ class Places:
         if self._elsewhere or len(self._matching(named)) < len(self._matching(pattern)):
             return named
         return pattern
+
+    def repeats(self, pattern: Pattern) -> list[Place]:
+        """Its matches if they follow one another as layers do, and otherwise none."""
+        return list(self._matching(pattern)) if self._is_a_line(pattern) else []
 
     def _is_a_line(self, pattern: Pattern) -> bool:
         """Whether each match feeds the next, as layers do. No edit elsewhere can reorder those."""
@@ -184,7 +207,10 @@ class Places:
             return f"there is no function '{pattern.function}', only:" + _listing(list(names))
         for end in pattern.ends:
             if end not in self._by_signature:
-                near = difflib.get_close_matches(end, self._by_signature, _CANDIDATES_SHOWN, 0)
+                alike_ops = [each for each in self._by_signature if _kind(each) == _kind(end)]
+                if not alike_ops:
+                    return f'no op is "{end}", and the model has no {_kind(end)} op'
+                near = difflib.get_close_matches(end, alike_ops, _CANDIDATES_SHOWN, 0)
                 shown = [f'"{s}", such as {self._by_signature[s][0]:at}' for s in near]
                 return f'no op is "{end}"; the nearest are:' + _listing(shown)
         if alike := self._matching(replace(pattern, before=None, after=None)):
@@ -208,6 +234,11 @@ def describe_place(place: Place) -> str:
         return " ".join([text, *(f"({name})" for name in names)])
 
     return " -> ".join(map(describe, place))
+
+
+def _kind(op: str) -> str:
+    """The first word of a signature, such as `matmul` or `elementwise`."""
+    return re.split("[( ]", op, maxsplit=1)[0]
 
 
 def _listing(items: Sequence[str]) -> str:

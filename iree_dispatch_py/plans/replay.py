@@ -28,6 +28,7 @@ def replay(
     """`outcomes` are the policy's own, on graphs that have not been edited."""
     places = Places([outcome.partition.graph for outcome in outcomes])
     groupings = {outcome.partition.graph: Grouping(outcome.partition) for outcome in outcomes}
+    places.require_all(entries)
     edited = set()
     for entry in entries:
         for place in places.find(entry):

@@ -10,8 +10,12 @@ import numpy as np
 
 from iree_dispatch_py.errors import OptionError, did_you_mean
 from iree_dispatch_py.runtime.elements import as_array
+from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import Input, complete_inputs, require_fit, shape_of
+from iree_dispatch_py.runtime.machines import LocalMachine, Machine
+from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
+from iree_dispatch_py.runtime.ssh import SshMachine
 
 GivenCall: TypeAlias = "str | os.PathLike[str] | Mapping[str, Input | int] | Sequence[Input]"
 """An .npz file; shapes such as `1x16xi64,1x16xi64`, `ids=1x16xi64` or `batch=1,length=16`; or
@@ -27,6 +31,20 @@ class Arguments(NamedTuple):
     expected: tuple[Input, ...]
 
 
+def calls_of(entry: EntryPoint, options: RunOptions) -> list[Call]:
+    """There is at least one, and all share a machine."""
+    given = [read_call(entry, each, number) for number, each in enumerate(options.calls, 1)]
+    if not given:
+        given = [Arguments("", complete_inputs(entry, options.inputs), tuple(options.expected))]
+    machine: Machine = LocalMachine(options.tools)
+    if options.host is not None:
+        machine = SshMachine(options.host, options.tools, options.ssh_config)
+    return [
+        Call(entry, inputs, tuple(options.flags), options.timeout, machine, name, expected)
+        for name, inputs, expected in given
+    ]
+
+
 def read_call(entry: EntryPoint, given: GivenCall, number: int) -> Arguments:
     """Arguments that are left out, and shapes without values, are seeded."""
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else f"call {number}"
@@ -37,8 +55,8 @@ def read_call(entry: EntryPoint, given: GivenCall, number: int) -> Arguments:
             for key in list(values)
             if key not in entry.names and (match := _RESULT.fullmatch(key))
         }
-        count = len(entry.results) if results else 0
-        if max(results, default=-1) >= count:
+        count = len(entry.results) if results else 0  # It is 0 where they are not declared.
+        if count and max(results) >= count:
             raise OptionError(f"@{entry.name} has no result {max(results)}")
         expected = tuple(results.get(each, "(ignored)") for each in range(count))
         return Arguments(name, complete_inputs(entry, _in_order(entry, values)), expected)

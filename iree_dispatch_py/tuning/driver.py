@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
@@ -99,6 +100,7 @@ def tune(
         builder = Builder(template, folder, executor, show)
         runner = Runner(call, checker, settings, builder.path)
         home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
+        run = replace(run, calls=(), inputs=call.inputs, expected=call.expected)
         database = stack.enter_context(closing(Database(home, workload_of(template, run))))
         measurer = Measurer(builder, runner, database, baseline, deadline, show)
 

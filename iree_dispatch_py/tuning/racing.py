@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from statistics import median
 
+from iree_dispatch_py.runtime.intervals import bounds
 from iree_dispatch_py.tuning.candidates import Candidate, Sample
 
 Round = Callable[[Sequence[Candidate], int], Sequence[Sample]]
@@ -19,18 +20,6 @@ FINAL_ROUNDS = 7
 _LOOKS = (FINAL_ROUNDS, 14, 25)
 """The rounds after which the final race is judged."""
 FINAL_RISK = 0.025 / len(_LOOKS)
-
-
-def bounds(values: Sequence[float], risk: float) -> tuple[float, float]:
-    """The true median lies below the first, or above the second, with at most that probability.
-
-    They are order statistics, as in the sign test, so a burst of noise moves neither far.
-    """
-    ordered, count = sorted(values), len(values)
-    outside = 0
-    while sum(math.comb(count, k) for k in range(outside + 1)) <= risk * 2**count:
-        outside += 1
-    return (ordered[outside - 1], ordered[-outside]) if outside else (-math.inf, math.inf)
 
 
 def race(

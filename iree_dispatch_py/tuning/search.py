@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from iree_dispatch_py.iree_flags import DATA_TILING, EARLY_TILING
+from iree_dispatch_py.runtime.intervals import bounds
 from iree_dispatch_py.tuning.candidates import (
     Built,
     Candidate,
@@ -21,7 +22,7 @@ from iree_dispatch_py.tuning.candidates import (
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.costs import Costs, Site, savings, seconds_of
 from iree_dispatch_py.tuning.measurer import Measurer, OutOfTime
-from iree_dispatch_py.tuning.racing import FINAL_RISK, LEAST_GAIN, bounds, final_race, race
+from iree_dispatch_py.tuning.racing import FINAL_RISK, LEAST_GAIN, final_race, race
 
 _SHARE_OF_FLAGS = 0.4
 """Of the budget. The minor choices that do not fit in it are left out."""

@@ -169,3 +169,22 @@ def test_a_size_of_minus_one_is_dynamic(relu):
 def test_an_unnamed_size_is_listed_by_its_place(relu):
     with pytest.raises(CompileError, match=r"dynamic sizes: x:0:0$"):
         imported(relu(None, None), "x:0:1=3")
+
+
+def test_pytorchs_metadata_gives_the_layer_and_the_users_line(layer, cpu):
+    def as_pytorch_writes_it(graph):
+        graph.node[0].name = "node_MatMul_14"
+        notes = {
+            "name_scopes": "['', 'blocks.0', 'blocks.0.up', 'linear']",
+            "stack_trace": 'File "net.py", line 13, in forward\n    x = block(x)\n'
+            '  File "net.py", line 7, in forward\n    h = self.up(x)\n'
+            '  File "/lib/site-packages/torch/nn/modules/linear.py", line 134, in forward',
+        }
+        for key, value in notes.items():
+            graph.node[0].metadata_props.add(key=f"pkg.torch.onnx.{key}", value=value)
+
+    edit(layer, as_pytorch_writes_it)
+    reports = []
+    compile_model(layer, [*cpu, "--compile-to=flow"], full_report=reports.append)
+    root = reports[0].functions[0].dispatches[0].root
+    assert (root.nodes[0], root.location) == ("blocks.0.up/MatMul", "net.py:7:1")

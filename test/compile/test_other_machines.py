@@ -1,6 +1,9 @@
 """Checking, profiling and tuning over SSH, and modules for another architecture."""
 
+import os
 import platform
+import shlex
+import shutil
 import subprocess
 import time
 from dataclasses import replace
@@ -22,6 +25,7 @@ VECTOR = TensorType((4,), "f32")
 ROOT = EntryPoint("root", (VECTOR,), (VECTOR,))
 SQUARES = np.float32([1, 4, 9, 16])
 FOREIGN = "x86_64" if platform.machine() in ("aarch64", "arm64") else "aarch64"
+ARM_TOOLS, QEMU = os.environ.get("AARCH64_TOOLS"), shutil.which("qemu-aarch64")
 
 
 @pytest.fixture
@@ -135,27 +139,51 @@ def test_a_host_that_refuses(command, server, remote, networks):
     assert "refused" in printed
 
 
-def test_tuning_goes_on_after_a_lost_connection(
+def test_a_lost_connection_keeps_the_tuners_measurements(
     server, tools, networks, cpu, tmp_path, monkeypatch
 ):
-    timed, sample = [], execution.sample
+    from iree_dispatch_py.tuning.database import Database
 
-    def sample_then_cut(*arguments, **options):
-        timed.append(sample(*arguments, **options))
-        if len(timed) == 1:
+    put, get, timed, found = Database.put, Database.get, [], []
+
+    def put_then_cut(database, kind, value, *keys):
+        put(database, kind, value, *keys)
+        if "Sample(" in repr(value) and not timed:
+            timed.append(value)
             server.cut()
-        return timed[-1]
+
+    def noting_get(*arguments):
+        found.append(get(*arguments))
+        return found[-1]
 
     def tune(budget):
         run = idp.RunOptions(host=HOST, ssh_config=server.config, tools=tools)
         return idp.tune(networks / "tiny_mlp.mlir", cpu, budget=budget, run=run, cache=tmp_path)
 
-    monkeypatch.setattr(execution, "sample", sample_then_cut)
+    monkeypatch.setattr(Database, "put", put_then_cut)
     with pytest.raises(idp.MachineError, match=f"lost the connection to {HOST}"):
         tune(600)
+    monkeypatch.setattr(Database, "get", noting_get)
     result = tune(10)
-    assert result.module and result.seconds > 0
+    assert timed[0] in found
+    assert result.seconds > 0
     assert server.connections == 2
+
+
+@pytest.mark.skipif(not (ARM_TOOLS and QEMU), reason="needs qemu, and `nox -s shipping`'s tools")
+def test_an_aarch64_build_under_an_emulator(command, remote, networks, tmp_path):
+    for name in "iree-run-module", "iree-benchmark-module":
+        words = [QEMU, "-L", "/usr/aarch64-linux-gnu", f"{ARM_TOOLS}/{name}"]
+        (tmp_path / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        (tmp_path / name).chmod(0o755)
+    code, printed = command(
+        *(networks / "tiny_mlp.mlir", "--iree-llvmcpu-target-triple=aarch64-linux-gnu"),
+        *("--optimize", "--check", "--profile", f"--call={networks / 'tiny_mlp.npz'}"),
+        *(*remote, f"--run-tools={tmp_path}"),
+    )
+    assert code == 0, printed
+    assert "against the expected outputs: 40 values" in printed
+    assert b"embedded-elf-arm_64" in (tmp_path / "out.vmfb").read_bytes()
 
 
 def test_another_architecture_needs_a_machine(command, networks):

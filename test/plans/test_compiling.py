@@ -1,12 +1,16 @@
 """Plans under iree-dispatch-compile: flags, targets, copies and data tiling."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.compile import main
+from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.refitting import without_stale_entries
+from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.iree_flags import CHANNELS_LAST, PREPROCESSING
 
 pytestmark = pytest.mark.iree("3.14")
@@ -125,3 +129,31 @@ def test_an_op_that_cannot_be_tiled_is_an_error():
     plan = f'{HEAD}[[entry]]\naction = "data-tile"\nop = "{entry.pattern.ends[1]}"\nonly = "all"'
     with pytest.raises(idp.PlanError, match=r"<plan>:3:1: the op at .* cannot be data-tiled"):
         idp.compile_model(MLP, FLOW, plan=idp.Plan.from_toml(plan))
+
+
+def test_a_plan_keeps_what_still_fits(matmuls):
+    gone = "matmul 9x9xf32 #000000"
+    entries = [("data-tile", gone), ("no-data-tile", matmuls[0]), ("root", gone)]
+    text = HEAD + "".join(f'[[entry]]\naction = "{a}"\nop = "{op}"\n' for a, op in entries)
+    plan = replace(
+        idp.Plan.from_toml(text, "old.toml"),
+        rewrites={"attention": {gone: "off"}},
+        schedules={gone: idp.Schedule(distribution=(1, 1, 0))},
+    )
+    kept, dropped = without_stale_entries(plan, Build(model=MLP, settings=Settings.parse(CPU)))
+    assert kept == replace(
+        plan, entries=plan.entries[1:2], rewrites={"attention": {}}, schedules={}
+    )
+    assert dropped == [
+        f'the data-tile entry at old.toml:3 for "{gone}": this entry matches nothing',
+        f'the root entry at old.toml:9 for "{gone}": this entry matches nothing',
+        f'the rewrite attention for "{gone}": it matches nothing',
+        f'the schedule for "{gone}": it matches nothing',
+    ]
+
+
+def test_a_plan_that_fits_loses_nothing(tmp_path):
+    idp.compile_model(MLP, CPU, optimize=True, save_plan=tmp_path / "plan.toml")
+    plan = idp.Plan.load(tmp_path / "plan.toml")
+    assert plan.schedules and any(plan.rewrites.values())
+    assert without_stale_entries(plan, Build(model=MLP, settings=Settings.parse(CPU))) == (plan, [])

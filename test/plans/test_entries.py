@@ -163,3 +163,38 @@ def test_a_plan_survives_bytecode_new_weights_and_other_edits(parse, ir):
 def test_a_pasted_entry_changes_its_dispatches_and_no_other(parse, policy):
     module = parse((ROOT / "examples/networks/tiny_transformer.mlir").read_text())
     assert paste(module, policy, 8) == 8
+
+
+def test_all_stale_entries_are_listed(program, follow):
+    fitting = entry("split", MATMUL, EXP, more='only = "all"')
+    with pytest.raises(idp.PlanError) as failure:
+        follow(program(*LAYERS, returns="u"), entry("root", SIN), fitting, entry("root", EXP))
+    first, second = (line for line in str(failure.value).splitlines() if "this entry" in line)
+    assert first.startswith("<plan>:3:1: this entry matches nothing")
+    assert second.startswith("<plan>:12:1: this entry is ambiguous")
+    assert str(failure.value).endswith("2 of the plan's 3 entries do not fit this model")
+
+
+def test_the_nearest_ops_are_of_the_same_kind(program, follow):
+    with pytest.raises(idp.PlanError, match=r'the nearest are:\n  "matmul 8x8xf32[^\n]*$'):
+        follow(program(*LAYERS, returns="u"), entry("root", "matmul 9x9xf32 #b135ef"))
+    with pytest.raises(idp.PlanError, match=r"the model has no matmul op$"):
+        follow(program("q = exp a", returns="q"), entry("root", MATMUL))
+
+
+@pytest.mark.parametrize("layers", [1, 2])
+def test_an_offered_entry_survives_an_added_layer(program, follow, layers):
+    smaller = program(*LAYERS[: 2 * layers], returns=LAYERS[2 * layers - 1][0])
+    ops = (op for d in idp.explain(smaller).functions[0].dispatches for op in d.ops)
+    [offered] = (op.reversal for op in ops if op.location == "q")
+    assert follow(program(*LAYERS, returns="u"), offered) == list("pqrstu")
+
+
+def test_an_offered_entry_counts_where_a_repeat_cannot_follow_it(program):
+    lines = "p = matmul a a", "q = exp p", "r = matmul q a", "s = exp r"
+    split_once = entry("split", MATMUL, EXP, more="only = [1]\nof = 2")
+    plan = idp.Plan.from_toml(f'format = 1\npolicy = "classic"\n{split_once}')
+    splits = idp.explain(program(*lines, returns="s"), plan=plan).functions[0].splits
+    [offered] = (each.reversal for each in splits if each.consumer.location == "q")
+    assert "only one of the 2 places" in offered
+    assert offered.endswith("only = [1]\nof = 2\n")

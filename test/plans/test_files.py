@@ -68,7 +68,7 @@ def test_a_name_from_the_model_stays_in_its_comment(parse):
     )
     [split] = idp.explain(parse(named)).functions[0].splits
     assert "of = 9" in split.reversal
-    assert idp.Plan.from_toml(HEAD + split.reversal).entries[0].of == 1
+    assert idp.Plan.from_toml(HEAD + split.reversal).entries[0].of is None
 
 
 class TestCommand:

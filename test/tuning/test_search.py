@@ -14,11 +14,12 @@ from stand_in import EARLY, IM2COL, O3, PREPROCESSING, REASSOCIATE, TILING, Stan
 
 from iree_dispatch_py.iree_flags import STRIP_ASSERTIONS
 from iree_dispatch_py.plans.entries import Action
+from iree_dispatch_py.runtime.intervals import bounds
 from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.database import Database
 from iree_dispatch_py.tuning.measurer import Measurer
-from iree_dispatch_py.tuning.racing import bounds, race
+from iree_dispatch_py.tuning.racing import race
 from iree_dispatch_py.tuning.search import Search
 
 BASELINE = Candidate("iree-3.14")

@@ -40,8 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser, *, always: bool = False) -> N
         add("--profile-from", metavar="FILE", help="take the times from a recorded profile")
     add("--check-rtol", metavar="R", type=float, help="relative tolerance; 1e-3 for f32 by default")
     add("--check-atol", metavar="A", type=float, help="absolute tolerance; R * a typical value")
+    add_call_arguments(add)
+
+
+def add_call_arguments(add: Callable[..., object], *, without: str = "") -> None:
+    """Those that say how and where the module is called."""
     for flag, (metavar, text) in _RUN_FLAGS.items():
-        add(flag, metavar=metavar, help=text, action=_InOrder, dest="run_flags", default=[])
+        if flag != without:
+            add(flag, metavar=metavar, help=text, action=_InOrder, dest="run_flags", default=[])
     add(
         "--call",
         metavar="FILE.npz",
@@ -50,10 +56,6 @@ def add_arguments(parser: argparse.ArgumentParser, *, always: bool = False) -> N
         help="one call's arguments, by name or in order; repeatable. Shapes such as "
         "1x16xi64,1x16xi64, or an ONNX model's sizes such as batch=1,length=16, get seeded values",
     )
-    add_machine_arguments(add)
-
-
-def add_machine_arguments(add: Callable[..., object]) -> None:
     add("--run-on", metavar="HOST", help="run on this machine, over SSH")
     add("--ssh-config", metavar="FILE", help="the settings for ssh; ~/.ssh/config by default")
     add("--run-tools", metavar="FOLDER", help="where iree-run-module is on the machine that runs")
