@@ -59,6 +59,8 @@ config.excludes = {".nox", ".venv", "build", *names_of_plain_inputs()}
 config.test_source_root = str(root)
 config.test_exec_root = lit_config.params.get("scratch", str(root / "build" / "lit"))
 config.available_features |= bindings_features()
+if all(any(distributions(name=name)) for name in ("torch", "onnxscript", "iree-base-runtime")):
+    config.available_features.add("torch")
 
 config.environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 for name in ("HOME", "PYTHONPATH"):

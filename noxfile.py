@@ -68,7 +68,8 @@ def python_filecheck(session):
 @nox.session
 def shipping(session):
     """PyTorch's models, and a build for aarch64 under an emulator."""
-    session.env["UV_COMPILE_BYTECODE"] = "0"  # The tests import a small part of PyTorch.
+    # The tests import a small part of PyTorch, so only that is compiled.
+    session.env.update(UV_COMPILE_BYTECODE="0", PYTHONDONTWRITEBYTECODE="")
     session.install("pip")
     # Unlike uv, pip follows the user's settings, which can point to PyTorch's small CPU build.
     pip = "python", "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"
@@ -77,12 +78,8 @@ def shipping(session):
     arm = Path(session.create_tmp(), "aarch64").absolute()
     for_arm = "--python-platform=aarch64-manylinux_2_28", "--no-deps", f"--target={arm}"
     session.install(*for_arm, "iree-base-runtime==3.14.*")
-    files = (
-        "test/compile/test_pytorch.py",
-        "test/compile/test_other_machines.py",
-        "test/test_docs.py",
-    )
-    env = {"AARCH64_TOOLS": str(arm / "iree" / "_runtime_libs"), "PYTEST_ADDOPTS": ""}
+    files = "test/compile", "test/test_docs.py"
+    env = {"AARCH64_TOOLS": str(arm / "iree" / "_runtime_libs")}
     session.run("pytest", *files, "-k", "pytorch or aarch64", *session.posargs, env=env)
 
 

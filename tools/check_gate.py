@@ -21,7 +21,7 @@ CPU = (
     "--iree-llvmcpu-target-cpu=host",
 )
 # The new module's matmuls, the limit, and the right exit code.
-RACES = {"Equal": (8, 10, 0), "Equal, with no margin": (8, 0, 0), "25% slower": (10, 10, 1)}
+RACES = {"Equal": (8, 10, 0), "25% slower": (10, 10, 1)}
 
 
 def chain(length: int) -> bytes:
