@@ -1,6 +1,7 @@
 """`compile_model`: one build, from a model and the flags of `iree-compile`."""
 
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -10,25 +11,27 @@ from pathlib import Path
 from typing import IO
 
 from iree_dispatch_py.compiler.build import Build
-from iree_dispatch_py.compiler.checking import (
-    Checker,
-    choose_call,
-    reading_export,
-    require_runnable,
-)
+from iree_dispatch_py.compiler.calling import choose_calls, reading_export, require_runnable
+from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.extensions import Extensions
 from iree_dispatch_py.compiler.failures.culprits import run_explaining
 from iree_dispatch_py.compiler.failures.probing import KERNEL_TIMEOUT
 from iree_dispatch_py.compiler.failures.repair import run_repairing
 from iree_dispatch_py.compiler.iree_compile import probe, run_iree_compile
 from iree_dispatch_py.compiler.optimizing import optimized
-from iree_dispatch_py.compiler.plan_settings import require_plan_holds, warn_if_made_otherwise
+from iree_dispatch_py.compiler.plan_settings import (
+    require_plan_holds,
+    warn_if_made_otherwise,
+    with_plan,
+)
+from iree_dispatch_py.compiler.profiling import profile_calls
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import CompileError, OptionError, PolicyError, printable
 from iree_dispatch_py.frontends.onnx_import import external_files, is_onnx
+from iree_dispatch_py.frontends.pytorch import exported, is_pytorch
 from iree_dispatch_py.frontends.source import STDIN, Model, open_source
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.fusion.policies.registry import resolve_policy
@@ -37,14 +40,15 @@ from iree_dispatch_py.ops.cost import ASSUMED_SIZE, checked_size
 from iree_dispatch_py.paths import Output, refuse_overwriting
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.report.times import with_measured_times, with_recorded_times
+from iree_dispatch_py.report.times import with_recorded_times
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.profiles import read_profile
 from iree_dispatch_py.schedules.scheduler import Scheduler
 
 _LONGEST_TIMEOUT = 36_000
+_HANDED_OVER = "executable-configurations"
+"""The first phase after which the IR holds all of our decisions."""
 
 
 def to_standard_error(text: str) -> None:
@@ -55,6 +59,8 @@ def compile_model(
     model: Model,
     flags: Iterable[str] = (),
     *,
+    example_args: object = None,
+    dynamic_shapes: object = None,
     optimize: bool = False,
     policy: str | Policy | None = None,
     plan: Plan | str | os.PathLike[str] | None = None,
@@ -75,6 +81,9 @@ def compile_model(
     """Compiles as `iree-compile` does with `flags`, but `policy` or `plan` decides the dispatches.
 
     `model` is a path, MLIR text or bytecode as bytes, or an `ir.Module`, which is left as it is.
+    It can also be an `ExportedProgram`, or a `torch.nn.Module` with `example_args`, a tuple or a
+    dictionary of keywords, and with `dynamic_shapes` as for `torch.onnx.export`.
+
     Returns what `iree-compile` would write to its output; or, to save two copies of a large module,
     writes that to the open file `output` and returns no bytes. `full_report` gets the report,
     `progress` a line as each stage begins, and `diagnostics` the warnings. IREE's errors are raised
@@ -112,6 +121,7 @@ def compile_model(
     if is_run := check or profile is True:
         require_runnable(settings)
     probe(settings.flags)
+    model = build.model = exported(model, example_args, dynamic_shapes)
     if plan is not None:
         warn_if_made_otherwise(plan, settings, diagnostics)
 
@@ -126,8 +136,8 @@ def compile_model(
             build.settings, entries = run_front_end_once(
                 model, build.settings, build.model, diagnostics
             )
-        call = choose_call(entries, settings, run) if is_run else None
-        references = references_for(model, build.model, build.settings, run) if check else []
+        calls = choose_calls(model, entries, settings, run) if is_run else []
+        references = references_for(model, build.model, build.settings) if check else []
         try:
             build = _run_optimized(build, file) if optimize else _run(build, file)
         except CompileError:
@@ -138,17 +148,19 @@ def compile_model(
         if file is not output:
             file.seek(0)
             module = file.read()
-        if call and check:
+        for call in calls if check else ():
             progress("checking")
             checker = Checker(call, references, run, diagnostics)
             diagnostics(f"remark: {checker.check(module, reading_export(call, build.settings))}\n")
-        if call and report and profile is True:
+        if report and profile is True:
             progress("profiling")
-            times = execution.profile(module, reading_export(call, build.settings))
-            report = with_measured_times(report, times, diagnostics)
+            calls = [reading_export(call, build.settings) for call in calls]
+            report = profile_calls(module, calls, report, diagnostics)
         elif report and recorded:
             report = with_recorded_times(report, recorded, diagnostics)
         hand_over_export(build.settings, settings)
+    if settings.compile_to == _HANDED_OVER:
+        diagnostics(f"remark: stock IREE finishes this with: {_finishing_command(build)}\n")
     if full_report and report:
         full_report(report)
     if save_plan is not None and build.findings.plan:
@@ -159,14 +171,15 @@ def compile_model(
 
 
 def check_files(model: Model, settings: Settings, run: RunOptions, *outputs: Output) -> None:
-    if settings.onnx_dims and not is_onnx(model):
-        raise OptionError("--onnx-dim needs a model whose name ends in .onnx")
+    if settings.onnx_dims and not (is_onnx(model) or is_pytorch(model)):
+        raise OptionError("--onnx-dim needs a model whose name ends in .onnx, or a PyTorch model")
     refuse_overwriting([*outputs, *settings.outputs], files_read(model, settings, run))
 
 
 def files_read(model: Model, settings: Settings, run: RunOptions) -> Iterator[str]:
     """The words that may name a build's inputs."""
     given = (model, *settings.in_roles(Role.SETUP, Role.CHOICE), *run.inputs, *run.expected)
+    given += (*run.calls, run.ssh_config)
     yield from (os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
     yield from (each for each in run.flags if not settings.reads_export(each))
     if is_onnx(model):
@@ -177,6 +190,14 @@ def hand_over_export(draft: Settings, wanted: Settings) -> None:
     """The user's file changes only with the module that it belongs to."""
     if draft.export and wanted.export and os.path.exists(draft.export.path):
         shutil.move(draft.export.path, wanted.export.path)
+
+
+def _finishing_command(build: Build) -> str:
+    """The IR holds the target, but not the flags that steer the back end."""
+    settings = with_plan(build.settings, build.plan) if build.plan else build.settings
+    flags = settings.in_roles(Role.SETUP, Role.CHOICE).without("compile-from")
+    words = ["iree-compile", "FILE", f"--compile-from={_HANDED_OVER}", *flags, "-o", "MODULE"]
+    return shlex.join(words)
 
 
 def _run_optimized(build: Build, output: IO[bytes]) -> Build:

@@ -7,10 +7,12 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
-from iree_dispatch_py.compiler.checking import Checker, choose_call, require_runnable
+from iree_dispatch_py.compiler.calling import choose_calls, require_runnable
+from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.driver import check_files, hand_over_export, to_standard_error
 from iree_dispatch_py.compiler.extensions import Extensions
 from iree_dispatch_py.compiler.iree_compile import target_of
@@ -19,6 +21,7 @@ from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import OptionError, needing_extra
+from iree_dispatch_py.frontends.pytorch import exported
 from iree_dispatch_py.frontends.source import Model
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import names_the_target
@@ -37,6 +40,8 @@ def tune(
     model: Model,
     flags: Iterable[str] = (),
     *,
+    example_args: object = None,
+    dynamic_shapes: object = None,
     budget: float = BUDGET,
     policy: str | None = None,
     rewrites: Iterable[str | Rewrite] = (),
@@ -69,6 +74,7 @@ def tune(
     fixed = [*settings.flags.values, *[POLICY] * (policy is not None)]
     choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple))
     progress(stage := "reading the model")
+    model = exported(model, example_args, dynamic_shapes)
 
     def show(new_stage: str | None = None) -> None:
         nonlocal stage
@@ -80,8 +86,8 @@ def tune(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
         linalg = folder / "model.mlirbc"
         settings, entries = run_front_end_once(model, settings, linalg, diagnostics)
-        call = choose_call(entries, settings, run)
-        checker = Checker(call, references_for(model, linalg, settings, run), run, diagnostics)
+        call = choose_calls(model, entries, settings, run)[0]
+        checker = Checker(call, references_for(model, linalg, settings), run, diagnostics)
         template = Build(
             model=linalg,
             settings=settings,
@@ -94,6 +100,7 @@ def tune(
         builder = Builder(template, folder, executor, show)
         runner = Runner(call, checker, settings, builder.path)
         home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
+        run = replace(run, calls=(), inputs=call.inputs, expected=call.expected)
         database = stack.enter_context(closing(Database(home, workload_of(template, run))))
         measurer = Measurer(builder, runner, database, baseline, deadline, show)
 
