@@ -5,7 +5,7 @@
 
 // An elementwise op with no dispatch to join gets its own.
 // CHECK: dispatches: 1,
-// CHECK: elementwise(exp) starts dispatch 0 [leftover-root]
+// CHECK: elementwise(exp) starts dispatch_0 [leftover-root]
 
 !mat = tensor<8x8xf32>
 #id = affine_map<(i, j) -> (i, j)>

@@ -5,7 +5,7 @@
 
 // A matmul starts a dispatch.
 // CHECK: dispatches: 1,
-// CHECK: linalg.matmul starts dispatch 0 [named-root]
+// CHECK: linalg.matmul starts dispatch_0 [named-root]
 
 !mat = tensor<8x8xf32>
 

@@ -5,7 +5,7 @@
 
 // A sum over each row starts a dispatch.
 // CHECK: dispatches: 1,
-// CHECK: reduction(addf) starts dispatch 0 [reduction-root]
+// CHECK: reduction(addf) starts dispatch_0 [reduction-root]
 
 !mat = tensor<8x8xf32>
 !vec = tensor<8xf32>

@@ -5,7 +5,7 @@
 
 // A softmax is not a structured op, but it can be tiled.
 // CHECK: dispatches: 1,
-// CHECK: linalg.softmax starts dispatch 0 [tilable-root]
+// CHECK: linalg.softmax starts dispatch_0 [tilable-root]
 
 !mat = tensor<8x8xf32>
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from iree_dispatch_py.bindings.package import Location, bindings_of
@@ -12,7 +13,7 @@ _OURS = "iree-dispatch-py."
 
 # Every string is matched, so that a search never starts inside one.
 _STRING_AND_POSITION = re.compile(r'"((?:[^"\\]|\\.)*)"(?::(\d+)(?::(\d+))?)?')
-_STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]|\\.)*)"(:\d|\()?|->|[()<>]')
+_STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]|\\.)*)"(:\d|\()?|->|fused\[|[()<>[\],]')
 _ESCAPE = re.compile(rb"\\([0-9A-F]{2}|.)")
 
 
@@ -70,27 +71,37 @@ def describe_location(location: Location) -> str:
     return next(iter(node_names(location)), UNKNOWN)
 
 
-def node_names(location: Location) -> tuple[str, ...]:
+def node_names(location: Location, *, only_own: bool = False) -> tuple[str, ...]:
     """The names that a front end gave: ONNX nodes, and the scopes of JAX and PyTorch.
 
     JAX puts its Python stack below the scope, as names around file positions. Those are left out.
+    MLIR appends the locations of the constants that it folds into an op, and constants are shared
+    between layers. `only_own` leaves out what follows the first name of such a list.
     """
+    return _node_names(str(location), only_own)
+
+
+@lru_cache(maxsize=4096)
+def _node_names(location: str, only_own: bool) -> tuple[str, ...]:
     names: list[str] = []
-    around: list[str] = []  # For each open bracket: "name", "(" or "<".
-    for match in _STRING_OR_BRACKET.finditer(str(location)):
+    around: list[str] = []  # Each open bracket; "name" after a name, "named" once a list has one.
+    last_mark = location.rfind(f'"{_OURS}rewrite.')  # What a rewrite lists before it is its own.
+    for match in _STRING_OR_BRACKET.finditer(location):
         text, follows = match.groups()
-        if match[0] in ("(", "<"):
+        if match[0] in ("(", "<", "[", "fused["):
             around.append(match[0])
-        elif match[0] in (")", ">"):
+        elif match[0] in (")", ">", "]"):
             del around[-1:]
+        elif match[0] == "," and only_own and around[-1] == "named" and match.end() > last_mark:
+            around[-1] = "appended"
         elif text is not None and follows in (None, "("):
             child = follows and _STRING_AND_POSITION.match(match.string, match.end())
             is_frame = "name" in around and child and child[2]
             # Between `<` and `>` is the metadata of a fused location. JAX ends an op type with `:`.
-            if text and not (
-                is_frame or "<" in around or text.endswith(":") or text.startswith(_OURS)
-            ):
+            is_hidden = is_frame or "<" in around or "appended" in around
+            if text and not (is_hidden or text.endswith(":") or text.startswith(_OURS)):
                 names.append(printable(_unescape(text), keep=""))
+                around = ["named" if each == "fused[" else each for each in around]
             if follows:
                 around.append("name")
     return tuple(dict.fromkeys(names))

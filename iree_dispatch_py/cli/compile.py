@@ -157,8 +157,8 @@ def _compile(model: str, flags: Flags, args: argparse.Namespace) -> None:
             if args.full_errors:
                 sys.stderr.write(error.log)
             if reports:  # The partition is of most use when the back end has refused it.
-                reporting.deliver(args, reports[0])
+                reporting.deliver(args, reports[0], model)
             raise
         if wanted:
-            reporting.deliver(args, reports[0] if reports else Report(()))
+            reporting.deliver(args, reports[0] if reports else Report(()), model)
         output.write(compiled)

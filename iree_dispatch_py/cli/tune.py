@@ -81,7 +81,7 @@ def _run(argv: Sequence[str]) -> None:
         if plan:
             plan.write(result.plan.to_toml().encode())
     sys.stderr.write(printable(result.to_text()))
-    reporting.deliver(args, result.report)
+    reporting.deliver(args, result.report, model)
 
 
 @contextmanager

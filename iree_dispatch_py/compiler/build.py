@@ -28,6 +28,7 @@ from iree_dispatch_py.paths import replacing
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.flow_kernels import Shapes
 from iree_dispatch_py.rewrites.rewrite import Decided
 from iree_dispatch_py.schedules.scheduler import Scheduled
 
@@ -69,6 +70,8 @@ class Build:
     with_report: bool = False
     with_plan: bool = False
     assumed_size: int = ASSUMED_SIZE
+    shapes: Shapes | None = None
+    """Those of the call that will be timed, at which the report counts each kernel's work."""
     timeout: float | None = None
     """For each stage. IREE is stopped after that many seconds, if it then `is_hung`."""
     is_hung: Callable[[Findings], bool] = lambda findings: True
@@ -95,7 +98,7 @@ class Build:
             if unformed is not None:
                 self.progress("[2/4] the partition")
                 found.formation = formation = self.form(unformed)
-                found.report = survey(formation) if self.with_report else None
+                found.report = survey(formation, self.shapes) if self.with_report else None
                 self.progress("[3/4] the kernels")
                 kernels = chain.stage(
                     (formation.bytecode, formation.steps, self.with_report),

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
+from iree_dispatch_py.compiler.advising import advised, advised_from_afar, shapes_of
 from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.checking import (
     Checker,
@@ -127,6 +128,7 @@ def compile_model(
                 model, build.settings, build.model, diagnostics
             )
         call = choose_call(entries, settings, run) if is_run else None
+        build.shapes = shapes_of(call) if call and profile is True else None
         references = references_for(model, build.model, build.settings, run) if check else []
         try:
             build = _run_optimized(build, file) if optimize else _run(build, file)
@@ -146,8 +148,9 @@ def compile_model(
             progress("profiling")
             times = execution.profile(module, reading_export(call, build.settings))
             report = with_measured_times(report, times, diagnostics)
+            report = advised(report, build, module, reading_export(call, build.settings))
         elif report and recorded:
-            report = with_recorded_times(report, recorded, diagnostics)
+            report = advised_from_afar(with_recorded_times(report, recorded, diagnostics), build)
         hand_over_export(build.settings, settings)
     if full_report and report:
         full_report(report)

@@ -27,8 +27,16 @@ from iree_dispatch_py.ops.dispatches import (
 )
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.report.flow_kernels import read_kernel, read_kernels
-from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, PlacedOp, Reason, Split
+from iree_dispatch_py.report.flow_kernels import Shapes, read_copies, read_kernel, read_kernels
+from iree_dispatch_py.report.model import (
+    Copy,
+    Dispatch,
+    FunctionReport,
+    Kernel,
+    PlacedOp,
+    Reason,
+    Split,
+)
 from iree_dispatch_py.report.splits import EXISTING
 from iree_dispatch_py.schedules.scheduler import Scheduled
 
@@ -43,7 +51,7 @@ _TRACED = Mark("dispatch")
 _Reasoned = TypeVar("_Reasoned", PlacedOp, Reason, Split)
 
 
-def survey(formation: Formation) -> Report:
+def survey(formation: Formation, shapes: Shapes | None = None) -> Report:
     """The report as of the flow phase. If IREE fails before that, it has no kernels."""
     module = parse_module(formation.bytecode)
     regions = list(dispatches_in(module.operation))
@@ -56,6 +64,7 @@ def survey(formation: Formation) -> Report:
 
     launched: dict[int, str] = {}
     kernels: list[Kernel] = []
+    copies: tuple[Copy, ...] = ()
     with suppress(BuildError), Worker(formation.unformed.settings.quiet()) as worker:
         worker.load(formation.bytecode, "dispatch-creation")
         worker.apply(_mark_dispatches, 0)
@@ -66,8 +75,9 @@ def survey(formation: Formation) -> Report:
         launched = worker.apply(_launched_kernels)
         made_by = _makers_of_kernels(launched, makers)
         flow = parse_module(worker.call("module_without_weights"))
-        for kernel in read_kernels(flow.operation, formation.assumed_size):
+        for kernel in read_kernels(flow.operation, formation.assumed_size, shapes or {}):
             kernels.append(replace(kernel, made_by=made_by.get(kernel.name)))
+        copies = tuple(read_copies(flow.operation, formation.assumed_size, shapes or {}))
 
     functions = (
         _completed(
@@ -77,7 +87,7 @@ def survey(formation: Formation) -> Report:
         )
         for function, number_of in zip(formation.functions, numbers, strict=True)
     )
-    return Report(tuple(functions), tuple(kernels), formation.assumed_size)
+    return Report(tuple(functions), tuple(kernels), formation.assumed_size, copies=copies)
 
 
 def stream_kernels(report: Report, worker: Worker) -> list[Kernel]:

@@ -45,12 +45,17 @@ _PASS_NUMBERS_ON = (
 )
 
 
+Argument = int | tuple[int, ...] | None
+"""What is known of one: an integer's value, a tensor's shape, or nothing."""
+
+
 class AssumedSizes:
-    def __init__(self, graph: Graph, assumed_size: int, arguments: Sequence[int | None]) -> None:
+    def __init__(self, graph: Graph, assumed_size: int, arguments: Sequence[Argument]) -> None:
         self._assumed = assumed_size
         parameters = graph.body[0].arguments if graph.body else ()
-        self._numbers = dict(zip(parameters, arguments, strict=False))
-        self._shapes: dict[Value, tuple[int, ...]] = {}
+        given = list(zip(parameters, arguments, strict=False))
+        self._numbers: dict[Value, int | None] = {v: n for v, n in given if isinstance(n, int)}
+        self._shapes = {value: shape for value, shape in given if isinstance(shape, tuple)}
         for node in graph.nodes:
             for result in node.results:
                 # What cannot be worked out is assumed.
@@ -98,7 +103,8 @@ class AssumedSizes:
     def _find_number(self, result: Value, node: Node) -> int | None:
         name, operands = node.name, [use.value for use in node.operands]
         if name == "hal.buffer_view.dim":
-            return self._assumed
+            shape, axis = self._shapes.get(operands[0], ()), node.required_attribute("index").value
+            return int(shape[axis]) if axis < len(shape) else self._assumed
         if name == "tensor.dim":
             dim = constant_index(operands[1])
             return None if dim is None else self.number(DimOf(operands[0], dim))
@@ -113,9 +119,9 @@ class AssumedSizes:
 
 
 def assumed_sizes(
-    graph: Graph, assumed_size: int, arguments: Sequence[int | None] = ()
+    graph: Graph, assumed_size: int, arguments: Sequence[Argument] = ()
 ) -> AssumedSizes:
-    """Worked out once for a graph. The first call may give the values of its integer arguments."""
+    """Worked out once for a graph. The first call may say what its arguments are."""
     key = AssumedSizes, graph, assumed_size
     if key not in graph.cache.memo:
         graph.cache.memo[key] = AssumedSizes(graph, assumed_size, arguments)

@@ -25,8 +25,12 @@ def is_contraction(node: Node) -> bool:
         and description.structured
         and not description.is_parallel
         and all(map_ and map_.is_projected_permutation for map_ in description.operand_maps)
-        and _product_and_sum(node) in _PRODUCT_AND_SUM
+        and multiplies_and_adds(node)
     )
+
+
+def multiplies_and_adds(node: Node) -> bool:
+    return _product_and_sum(node) in _PRODUCT_AND_SUM
 
 
 def sums_products(node: Node) -> bool:

@@ -29,8 +29,7 @@ class Reversals:
         between = ops_between(first.members, second.members, lambda node: node not in group_of)
         if refusal := self._partition.forbid_merge(first, second, between):
             return refusal
-        caveat = "\nIREE seldom compiles a kernel that holds the ops between." if between else ""
-        return self._text(Action.FUSE, (producer, consumer), caveat)
+        return self._text(Action.FUSE, (producer, consumer))
 
     def of_fusions(self, group: Group) -> dict[Node, str]:
         """For each member but the founder, the entry that cuts the edge by which it joined."""
@@ -43,7 +42,7 @@ class Reversals:
             entries[node] = self._text(Action.SPLIT, tuple(in_text_order([node, other])))
         return entries
 
-    def _text(self, action: Action, place: Place, caveat: str = "") -> str:
+    def _text(self, action: Action, place: Place) -> str:
         entry = self._places.entry_for(action, [place])
         repeats = f'\nFor all {entry.of} places like it, write only = "all".' * (entry.of != 1)
-        return replace(entry, comment=entry.comment + repeats + caveat).to_toml()
+        return replace(entry, comment=entry.comment + repeats).to_toml()

@@ -19,6 +19,7 @@ from iree_dispatch_py.plans.places import Places
 from iree_dispatch_py.plans.reversals import Reversals
 from iree_dispatch_py.report.advice import Command
 from iree_dispatch_py.report.causes import Causes
+from iree_dispatch_py.report.caveats import caveat
 from iree_dispatch_py.report.excerpt import print_as_function
 from iree_dispatch_py.report.hints import Hints
 from iree_dispatch_py.report.kernels import kernel_op
@@ -158,6 +159,7 @@ def _splits(
             estimated_bytes=tensor_bytes(crossing.moved, assumed_size),
             between=tuple(map(kernel_op, crossing.path)),
             reversal=reversal if isinstance(reversal, str) else None,
+            caveat=caveat(crossing, reversal, outcome.partition),
         )
         splits.append(split)
     return tuple(sorted(splits, key=lambda split: -(split.estimated_bytes or 0)))

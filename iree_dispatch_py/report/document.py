@@ -6,8 +6,15 @@ from typing import Self
 
 from iree_dispatch_py.errors import OptionError, printable
 from iree_dispatch_py.report.focus import Focus
-from iree_dispatch_py.report.model import FunctionReport, Kernel, fields_of
-from iree_dispatch_py.report.remarks import render_remarks
+from iree_dispatch_py.report.model import (
+    Advice,
+    Copy,
+    FunctionReport,
+    Kernel,
+    Limits,
+    Tuning,
+    fields_of,
+)
 
 VERSION = 1
 
@@ -19,6 +26,15 @@ class Report:
     """Each distinct kernel once. `summary.ranked` puts the costliest first."""
     assumed_size: int | None = None
     """What estimates take for a dynamic size."""
+    model: str | None = None
+    """The name of its file."""
+    call_seconds: float | None = None
+    """Measured: one whole call of the model, with what lies outside the kernels."""
+    copies: tuple[Copy, ...] = ()
+    outside_advice: Advice | None = None
+    """About the time outside the kernels, if that is much."""
+    limits: Limits | None = None
+    tuning: Tuning | None = None
 
     def to_text(
         self,
@@ -31,11 +47,11 @@ class Report:
         top: int | None = None,
     ) -> str:
         """What `--explain` prints. `line` is a number or `FILE:LINE`."""
+        from iree_dispatch_py.report.remarks import render_remarks
+
         function = function and function.removeprefix("@")
         focus = Focus(function, dispatch, None if line is None else str(line), kernel, node)
-        return printable(
-            render_remarks(self.functions, self.kernels, self.assumed_size, focus, top)
-        )
+        return printable(render_remarks(self, focus, top))
 
     def to_json(self) -> str:
         return (
@@ -45,12 +61,12 @@ class Report:
     def to_html(self) -> str:
         from iree_dispatch_py.report.page import render_page
 
-        return render_page(self.functions, self.kernels, self.assumed_size)
+        return render_page(self)
 
     def to_dot(self) -> str:
         from iree_dispatch_py.report.dot import render_dot
 
-        return render_dot(self.functions)
+        return render_dot(self.functions, self.kernels)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

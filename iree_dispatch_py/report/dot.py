@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from iree_dispatch_py.report.model import Dispatch, FunctionReport, Split
-from iree_dispatch_py.report.summary import advice, format_moved, named, op_label
+from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, Split
+from iree_dispatch_py.report.names import Names
+from iree_dispatch_py.report.summary import format_moved, named, op_label, remedies
 
 _HEADER = """\
 digraph dispatches {
@@ -20,31 +21,35 @@ _LABEL_WIDTH = 80
 _PIECE_LENGTH = 1000
 
 
-def render_dot(functions: Sequence[FunctionReport]) -> str:
+def render_dot(functions: Sequence[FunctionReport], kernels: Sequence[Kernel] = ()) -> str:
+    names = Names(kernels)
     # Functions in different modules can share a name, so nodes go by the function's position.
-    lines = (line for i, function in enumerate(functions) for line in _cluster(f"f{i}", function))
+    lines = (
+        line for i, function in enumerate(functions) for line in _cluster(f"f{i}", function, names)
+    )
     return _HEADER + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
-def _cluster(prefix: str, function: FunctionReport) -> Iterator[str]:
+def _cluster(prefix: str, function: FunctionReport, names: Names) -> Iterator[str]:
     yield f"subgraph cluster_{prefix} {{"
     yield f"  label={_label([f'@{function.name}', f'policy {function.policy}'])};"
     if not function.dispatches:  # Graphviz does not draw an empty cluster.
         yield f'  {prefix}_empty [label="no dispatches", shape=plain, style=""];'
     for dispatch in function.dispatches:
         yield f"  {prefix}_d{dispatch.id} [{_node(dispatch)}];"
-    yield from _edges(prefix, function)
+    yield from _edges(prefix, function, names)
     yield "}"
 
 
-def _edges(prefix: str, function: FunctionReport) -> Iterator[str]:
+def _edges(prefix: str, function: FunctionReport, names: Names) -> Iterator[str]:
     place = {dispatch.id: i for i, dispatch in enumerate(function.dispatches)}
     for i, split in enumerate(function.splits):
         producer, consumer = split.producer.dispatch, split.consumer.dispatch
         tail = f"{prefix}_d{producer}"
         if abs(place[consumer] - place[producer]) > _LONGEST_EDGE:
             tail += f"_far{i}"
-            yield f'  {tail} [label="from dispatch {producer}", style="rounded,dotted", height=0];'
+            label = _label([f"from {names.of_dispatch(function.dispatches[place[producer]])}"])
+            yield f'  {tail} [label={label}, style="rounded,dotted", height=0];'
         yield f"  {tail} -> {prefix}_d{consumer} [{_edge(split, function.policy)}];"
 
 
@@ -52,9 +57,8 @@ def _node(dispatch: Dispatch) -> str:
     names = list(map(op_label, dispatch.ops))
     if len(names) > _OPS_SHOWN:
         names[_OPS_SHOWN - 1 :] = [f"and {len(names) - _OPS_SHOWN + 1} more"]
-    kernel = [dispatch.kernel] if dispatch.kernel else []
     places = dict.fromkeys([*dispatch.root.nodes[:1], dispatch.root.location])
-    label = _label([f"dispatch {dispatch.id}", *kernel, *names, *places])
+    label = _label([dispatch.kernel or Names(()).of_dispatch(dispatch), *names, *places])
     tooltip = _tooltip(
         f"{named(op)} at {op.location} [{op.rule}]: {op.reason}" for op in dispatch.ops
     )
@@ -63,7 +67,7 @@ def _node(dispatch: Dispatch) -> str:
 
 def _edge(split: Split, policy: str) -> str:
     label = _label([split.rule, format_moved([split])])
-    tooltip = _tooltip([split.type, split.reason, *advice(split, policy)])
+    tooltip = _tooltip([split.type, split.reason, *remedies(split, policy)])
     # One point at 4 KiB and below, and one more for each factor of 16.
     width = 1 + max(0, (split.bytes or 0).bit_length() - 13) / 4
     stroke = "style=dashed" if split.bytes is None else f"penwidth={width:g}"

@@ -1,17 +1,19 @@
 """Describes the kernels of a module in IREE's flow or stream dialect."""
 
 import functools
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
 from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.context_cache import ContextCache
-from iree_dispatch_py.bindings.operations import symbol_name
-from iree_dispatch_py.graph.model import Node
+from iree_dispatch_py.bindings.operations import function_name, symbol_name
+from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.assumed_sizes import assumed_sizes
+from iree_dispatch_py.ops.assumed_sizes import Argument, assumed_sizes
+from iree_dispatch_py.ops.copying import RESHAPES
 from iree_dispatch_py.ops.cost import Cost, tensor_bytes
 from iree_dispatch_py.ops.dispatches import (
     host_functions,
@@ -21,7 +23,9 @@ from iree_dispatch_py.ops.dispatches import (
 )
 from iree_dispatch_py.ops.fields import segment_start
 from iree_dispatch_py.report.kernels import describe_kernel, kernel_op
-from iree_dispatch_py.report.model import Kernel
+from iree_dispatch_py.report.model import Copy, Kernel
+from iree_dispatch_py.report.traits import COPY
+from iree_dispatch_py.runtime.signature import ASYNC_SUFFIX
 
 _LOAD = "iree_tensor_ext.dispatch.tensor.load"
 _STORE = "iree_tensor_ext.dispatch.tensor.store"
@@ -29,20 +33,59 @@ _LOOP = "scf.forall"
 _NOT_WORK = (_LOAD, _STORE, "scf.forall.in_parallel")
 
 
-def read_kernels(module: Operation, assumed_size: int) -> Iterator[Kernel]:
+Shapes = Mapping[str, Sequence[Argument]]
+"""The shapes of the arguments of the entry point that is run, under its name."""
+
+
+def read_kernels(module: Operation, assumed_size: int, shapes: Shapes) -> Iterator[Kernel]:
     """In the order of their first launches. One that the user wrote by hand has no ops."""
     calls, bodies = kernel_calls(module), kernel_functions(module)
     with ContextCache(module.context) as cache:
-        launches = functools.cache(lambda: _first_launches(module, cache))
-        for name in calls:
-            nodes = []
-            if name in bodies:
+        launches = functools.cache(lambda size: _launches(module, cache, size, shapes))
+
+        def as_launched(name: str, size: int) -> Kernel:
+            variants = []
+            for arguments, count in launches(size)[name].items():
                 graph = read_function(bodies[name], cache)
-                nodes = walk(graph.body)
-                is_dynamic = any(r.type.dynamic_dims for node in nodes for r in node.results)
-                if is_dynamic and name in launches():
-                    assumed_sizes(graph, assumed_size, _arguments(launches()[name], assumed_size))
-            yield _describe(name, calls[name], nodes, assumed_size)
+                assumed_sizes(graph, size, arguments)
+                variants.append((_describe(name, calls[name], walk(graph.body), size), count))
+            return _mean(variants)
+
+        for name in calls:
+            nodes = walk(read_function(bodies[name], cache).body) if name in bodies else []
+            is_dynamic = any(each.type.dynamic_dims for node in nodes for each in node.results)
+            if is_dynamic and name in launches(assumed_size):
+                kernel, other = (as_launched(name, size) for size in _two_sizes(assumed_size))
+                differs = (kernel.flops, kernel.bytes) != (other.flops, other.bytes)
+                yield replace(kernel, dynamic=differs)
+            else:
+                yield _describe(name, calls[name], nodes, assumed_size)
+
+
+def read_copies(module: Operation, assumed_size: int, shapes: Shapes) -> Iterator[Copy]:
+    """A kernel can write its result straight into a larger tensor, but an argument is copied."""
+    with ContextCache(module.context) as cache:
+        for function in host_functions(module):
+            graph, sizes = read_function(function, cache), _two_sizes(assumed_size)
+            updates = (node for node in graph.nodes if node.name == "flow.tensor.update")
+            for node in updates:
+                update = node.operand(segment_start(node, 3))
+                if _is_an_argument(update):
+                    for size in sizes:
+                        assumed_sizes(graph, size, shapes.get(_entry_name(function), ()))
+                    moved, other = (tensor_bytes(update, size) for size in sizes)
+                    yield Copy(kernel_op(node), moved, dynamic=moved != other)
+
+
+def _two_sizes(assumed_size: int) -> tuple[int, int]:
+    """A figure that differs between the two rests on the assumption."""
+    return assumed_size, 2 * assumed_size + 1
+
+
+def _is_an_argument(value: Value) -> bool:
+    while value.producer is not None and value.producer.name in RESHAPES:
+        value = value.producer.operand(0)
+    return value.producer is not None and value.producer.name == "hal.tensor.import"
 
 
 def read_kernel(function: Operation, calls: int, assumed_size: int) -> Kernel:
@@ -52,16 +95,32 @@ def read_kernel(function: Operation, calls: int, assumed_size: int) -> Kernel:
         return _describe(symbol_name(function), calls, nodes, assumed_size)
 
 
-def _first_launches(module: Operation, cache: ContextCache) -> dict[str, Node]:
-    nodes = [node for op in host_functions(module) for node in read_function(op, cache).nodes]
-    return {kernel_name(node.op): node for node in reversed(nodes) if node.name == "flow.dispatch"}
+def _launches(
+    module: Operation, cache: ContextCache, assumed_size: int, shapes: Shapes
+) -> dict[str, Counter[tuple[int | None, ...]]]:
+    """A kernel's dynamic sizes are computed by its callers, and passed after the workload."""
+    found: dict[str, Counter[tuple[int | None, ...]]] = defaultdict(Counter)
+    for function in host_functions(module):
+        graph = read_function(function, cache)
+        known = assumed_sizes(graph, assumed_size, shapes.get(_entry_name(function), ()))
+        for launch in (node for node in graph.nodes if node.name == "flow.dispatch"):
+            passed = launch.operands[segment_start(launch, 1) : segment_start(launch, 2)]
+            found[kernel_name(launch.op)][tuple(known.number(use.value) for use in passed)] += 1
+    return found
 
 
-def _arguments(launch: Node, assumed_size: int) -> list[int | None]:
-    """A kernel's dynamic sizes are computed by its caller, and passed after the workload."""
-    sizes = assumed_sizes(launch.graph, assumed_size)
-    passed = launch.operands[segment_start(launch, 1) : segment_start(launch, 2)]
-    return [sizes.number(use.value) for use in passed]
+def _entry_name(function: Operation) -> str:
+    return function_name(function).removesuffix(ASYNC_SUFFIX)
+
+
+def _mean(launches: list[tuple[Kernel, int]]) -> Kernel:
+    """Each place may launch a kernel with other sizes."""
+    calls = sum(count for _, count in launches)
+    cost = Cost(
+        flops=sum(each.flops * count for each, count in launches) // calls,
+        bytes=sum(each.bytes * count for each, count in launches) // calls,
+    )
+    return replace(launches[0][0], **cost._asdict(), estimated_seconds=calls * cost.seconds)
 
 
 def _describe(name: str, calls: int, nodes: list[Node], assumed_size: int) -> Kernel:
@@ -80,6 +139,7 @@ def _describe(name: str, calls: int, nodes: list[Node], assumed_size: int) -> Ke
         bytes=cost.bytes,
         estimated_seconds=calls * cost.seconds,
         ops=(*kernel.ops, *(replace(kernel_op(node), kind="copy") for node in copies)),
+        traits=(COPY,) if copies and not kernel.ops else kernel.traits,
     )
 
 

@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-from iree_dispatch_py.report.model import FunctionReport, Kernel, KernelOp, PlacedOp, SplitEnd
+from iree_dispatch_py.report.model import (
+    Dispatch,
+    FunctionReport,
+    Kernel,
+    KernelOp,
+    PlacedOp,
+    SplitEnd,
+)
+from iree_dispatch_py.report.names import kernel_number, shown_number
 
 
 @dataclass(frozen=True)
 class Focus:
     function: str | None = None
     dispatch: int | None = None
+    """The number in its name."""
     line: str | None = None
     """`LINE` or `FILE:LINE`."""
     kernel: str | None = None
@@ -17,21 +26,22 @@ class Focus:
     """A name, or a run of its parts between slashes."""
 
     def narrow(self, function: FunctionReport) -> FunctionReport:
-        kernel_of = {dispatch.id: dispatch.kernel for dispatch in function.dispatches}
+        numbered = {dispatch.id: dispatch for dispatch in function.dispatches}
 
-        def covers(op: PlacedOp | SplitEnd, dispatch: int | None) -> bool:
-            kernel = None if dispatch is None else kernel_of.get(dispatch)
+        def covers(op: PlacedOp | SplitEnd, dispatch: Dispatch | None) -> bool:
             return (
                 self.function in (None, function.name)
-                and self.dispatch in (None, dispatch)
-                and self._covers(op, kernel)
+                and self.dispatch in (None, dispatch and shown_number(dispatch))
+                and self._covers(op, dispatch.kernel if dispatch else None)
             )
 
-        dispatches = (d for d in function.dispatches if any(covers(op, d.id) for op in d.ops))
+        dispatches = (d for d in function.dispatches if any(covers(op, d) for op in d.ops))
         splits = (
             split
             for split in function.splits
-            if any(covers(end, end.dispatch) for end in (split.producer, split.consumer))
+            if any(
+                covers(end, numbered.get(end.dispatch)) for end in (split.producer, split.consumer)
+            )
         )
         outside = (op for op in function.outside if covers(op, None))
         return replace(
@@ -41,7 +51,7 @@ class Focus:
     def covers_kernel(self, kernel: Kernel) -> bool:
         """By its name and its own ops, since it may have no dispatch."""
         ops = kernel.ops or (KernelOp("", ""),)
-        is_anywhere = self.function is None and self.dispatch is None
+        is_anywhere = self.function is None and self.dispatch in (None, kernel_number(kernel.name))
         return is_anywhere and any(self._covers(op, kernel.name) for op in ops)
 
     def _covers(self, op: PlacedOp | SplitEnd | KernelOp, kernel: str | None) -> bool:

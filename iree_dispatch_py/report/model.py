@@ -118,7 +118,9 @@ class Split:
     between: tuple[KernelOp, ...] = ()
     """The ops of `through`."""
     reversal: str | None = None
-    """The plan's entry that fuses the two dispatches. `None` if that would be illegal."""
+    """The plan's entry that fuses the two dispatches, at this one place. `None` if none can."""
+    caveat: str | None = None
+    """Why that entry is expected to be slower or not to compile, or else why there is none."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,63 @@ class FunctionReport:
     """Most `estimated_bytes` first."""
     outside: tuple[PlacedOp, ...]
     """The compute ops that are in no dispatch."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """An argument of the model that is copied into a larger tensor, outside any kernel."""
+
+    op: KernelOp
+    bytes: int
+    dynamic: bool
+    """Whether `bytes` rests on the assumed size."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Why something takes its time, and what to do next. Both are whole sentences."""
+
+    cause: str
+    step: str
+    flags: tuple[str, ...] = ()
+    """Those that `step` says to add, if it says so."""
+    command: str | None = None
+    """The one that `step` says to run, if it says so."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The best that NumPy's matmul and copy reached, on as many threads as the profile had."""
+
+    threads: int
+    flops_per_second: float
+    """In `f32`."""
+    bytes_per_second: tuple[tuple[int, float], ...]
+    """Rates, each after the number of bytes that was read and written. Fewest bytes first."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A change that the tuner timed."""
+
+    change: str
+    speedup: float
+    """Over the best build until then, as the search roughly measured it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    seconds: float
+    """Of one call of the build that was chosen."""
+    speedup: float
+    """Over the baseline, which is the build that the same flags give without tuning."""
+    interval: tuple[float, float]
+    """The true speed-up lies in it with 95% confidence."""
+    kept: tuple[Trial, ...]
+    left_out: tuple[Trial, ...]
+    baseline_stayed: bool
+    finished: bool
+    """False if the budget or an interruption ended the search."""
 
 
 @dataclass(frozen=True)
@@ -162,3 +221,8 @@ class Kernel:
     """The names of the rewrites that made its ops."""
     schedule: str | None = None
     """Its tile sizes, where they are not IREE's own."""
+    traits: tuple[str, ...] = ()
+    """What its ops show that bears on its speed. `report/traits.py` lists the words."""
+    of_limit: float | None = None
+    """Its rate as a share of the machine's, for arithmetic or for memory, whichever is higher."""
+    advice: Advice | None = None

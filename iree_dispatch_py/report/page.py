@@ -6,16 +6,27 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.kernel_table import work_in_words
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, Split, fields_of
-from iree_dispatch_py.report.stakes import Stakes
+from iree_dispatch_py.report.names import Names, kernel_number, shown_number
+from iree_dispatch_py.report.next_steps import (
+    call_in_words,
+    limits_in_words,
+    next_steps,
+    tuning_in_words,
+)
+from iree_dispatch_py.report.repeats import repeated_splits, splits_by_hint
 from iree_dispatch_py.report.summary import (
+    SPLITTING_CAVEAT,
+    assumption,
     format_bytes,
     format_hint,
     format_moved,
     format_seconds,
+    is_measured,
     op_label,
     ranked,
-    size_in_use,
     totals_by_rule,
 )
 
@@ -26,34 +37,38 @@ _SCRIPTS = (
     "search.js",
     "address.js",
     "graph.js",
-    "overview.js",
     "lists.js",
     "kernels.js",
     "cards.js",
+    "summary.js",
     "details.js",
     "keys.js",
     "main.js",
 )
 
 
-def render_page(
-    functions: Sequence[FunctionReport],
-    kernels: Sequence[Kernel] = (),
-    assumed_size: int | None = None,
-) -> str:
-    profiled = any(kernel.seconds is not None for kernel in kernels)
+def render_page(report: Report) -> str:
+    kernels, profiled, names = report.kernels, is_measured(report), Names(report.kernels)
     times = {k.name: (k.seconds or 0) if profiled else k.estimated_seconds for k in kernels}
-    by_name = {kernel.name: kernel for kernel in kernels}
-    report = {
-        "functions": [_function(each, Stakes(each, by_name)) for each in functions],
-        "busiest": _busiest(functions, {k.name: times[k.name] / (k.calls or 1) for k in kernels}),
-        "kernels": [_kernel(kernel, times[kernel.name]) for kernel in ranked(kernels)],
+    call_times = {kernel.name: times[kernel.name] / (kernel.calls or 1) for kernel in kernels}
+    tuning = report.tuning
+    shown = {
+        "functions": [_function(each, names) for each in report.functions],
+        "busiest": _busiest(report.functions, call_times),
+        "kernels": [_kernel(kernel, times[kernel.name], names) for kernel in ranked(kernels)],
+        "model": report.model,
         "profiled": profiled,
-        "tuned": any(kernel.baseline_seconds for kernel in kernels),
-        "duration": format_seconds(sum(times.values())),
-        "assumed_size": size_in_use(functions, assumed_size),
+        "call": profiled and call_in_words(report),
+        "limits": report.limits and limits_in_words(report.limits),
+        "steps": [
+            {"text": step.text, "advice": step.advice, "kernels": [k.name for k in step.kernels]}
+            for step in next_steps(report)
+        ],
+        "tuning": tuning and fields_of(tuning) | {"text": tuning_in_words(tuning)},
+        "assumption": assumption(report),
+        "splitting_caveat": SPLITTING_CAVEAT,
     }
-    data = json.dumps(report, default=fields_of, separators=(",", ":"))
+    data = json.dumps(shown, default=fields_of, separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
         style=_asset("page.css"),
         script="\n".join(map(_asset, _SCRIPTS)),
@@ -77,25 +92,27 @@ def _busiest(functions: Sequence[FunctionReport], call_times: dict[str, float]) 
 
 
 # Sizes, times and hints are put into words here, so that the page and the remarks say the same.
-def _kernel(kernel: Kernel, time: float) -> dict[str, Any]:
+def _kernel(kernel: Kernel, time: float, names: Names) -> dict[str, Any]:
     return fields_of(kernel) | {
+        "label": names.of_kernel(kernel.name),
+        "number": kernel_number(kernel.name),
         "time": time,
         "duration": format_seconds(time),
-        "size": format_bytes(kernel.bytes),
+        "work": work_in_words(kernel),
         "before": format_seconds(kernel.baseline_seconds) if kernel.baseline_seconds else "",
     }
 
 
-def _function(function: FunctionReport, stakes: Stakes) -> dict[str, Any]:
-    repeats = stakes.repeats(function.splits)
+def _function(function: FunctionReport, names: Names) -> dict[str, Any]:
+    repeats = repeated_splits(function, function.splits)
     group_of = {id(split): index for index, group in enumerate(repeats) for split in group}
     return fields_of(function) | {
-        "dispatches": list(map(_dispatch, function.dispatches)),
+        "dispatches": [_dispatch(each, names) for each in function.dispatches],
         "splits": [_split(each, function.policy, group_of[id(each)]) for each in function.splits],
-        "stakes": list(map(stakes.in_words, repeats)),
+        "group_sizes": list(map(format_moved, repeats)),
         "hints": [
-            {"flags": flags, "stake": stakes.in_words(fused)}
-            for flags, fused in stakes.hints().items()
+            {"flags": flags, "moved": format_moved(fused)}
+            for flags, fused in splits_by_hint(function).items()
         ],
         # A report that knows no command describes its hints in words, which cannot be pasted.
         "has_flags": any(hint.flags for split in function.splits for hint in split.hints),
@@ -113,8 +130,10 @@ def _split(split: Split, policy: str, group: int) -> dict[str, Any]:
     }
 
 
-def _dispatch(dispatch: Dispatch) -> dict[str, Any]:
+def _dispatch(dispatch: Dispatch, names: Names) -> dict[str, Any]:
     return fields_of(dispatch) | {
+        "label": names.of_dispatch(dispatch),
+        "number": shown_number(dispatch),
         "reads": format_bytes(dispatch.bytes_read),
         "writes": format_bytes(dispatch.bytes_written),
     }

@@ -2,11 +2,11 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable
+from typing import NamedTuple, TypeVar
 
+from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import (
-    FunctionReport,
     Hint,
     Kernel,
     KernelOp,
@@ -14,6 +14,17 @@ from iree_dispatch_py.report.model import (
     Split,
     SplitEnd,
 )
+
+_T = TypeVar("_T")
+
+SPLITTING_CAVEAT = "That is seldom quicker: the tensor between them is then written to memory."
+
+
+def grouped(items: Iterable[_T], likeness: Callable[[_T], Hashable]) -> list[list[_T]]:
+    groups: dict[Hashable, list[_T]] = defaultdict(list)
+    for item in items:
+        groups[likeness(item)].append(item)
+    return list(groups.values())
 
 
 class RuleTotal(NamedTuple):
@@ -56,12 +67,24 @@ def format_moved(splits: Collection[Split]) -> str:
     return ("~" if dynamic else "") + format_bytes(total)
 
 
-def size_in_use(functions: Iterable[FunctionReport], assumed_size: int | None) -> int | None:
-    """The assumed size, if any estimate rests on it."""
-    sizes = (
-        size for f in functions for d in f.dispatches for size in (d.bytes_read, d.bytes_written)
-    )
-    return assumed_size if None in sizes else None
+def assumption(report: Report) -> str:
+    """What the figures with a `~` mean, if there are any."""
+    dynamic = [kernel.dynamic for kernel in report.kernels]
+    dynamic += (split.bytes is None for function in report.functions for split in function.splits)
+    if report.assumed_size is None or not any(dynamic):
+        return ""
+    return f"A figure with ~ takes each dynamic size of an input as {report.assumed_size}."
+
+
+def is_measured(report: Report) -> bool:
+    return any(kernel.seconds is not None for kernel in report.kernels)
+
+
+def outside_seconds(report: Report) -> float | None:
+    """Of one call. On several threads kernels can overlap, and then it is more than this."""
+    if report.call_seconds is None:
+        return None
+    return max(0, report.call_seconds - sum(kernel.seconds or 0 for kernel in report.kernels))
 
 
 def format_total(shown: int, total: int) -> str:
@@ -111,18 +134,12 @@ def format_hint(hint: Hint, current_policy: str) -> str:
     return f"--policy={hint.policy}" + (f" and the options {{{options}}}" if options else "")
 
 
-def advice(split: Split, current_policy: str) -> list[str]:
-    """What would remove a split, and what would not."""
+def remedies(split: Split, current_policy: str) -> list[str]:
+    """The flags that would remove a split."""
     notes = [f"they fuse with {format_hint(hint, current_policy)}" for hint in split.hints]
-    if split.tried:
-        notes.append(f"these were tried, and do not fuse them: {', '.join(split.tried)}")
     if (other := split.other_pass) and other.flags:
         notes.append(
             f"IREE's earlier pass {other.name} may remove this split if it is compiled with "
             f"{' '.join(other.flags)}; that changes the whole model, and was not compiled"
-        )
-    elif other:
-        notes.append(
-            f"IREE's earlier pass {other.name} had the flags it needs, and left this split"
         )
     return notes

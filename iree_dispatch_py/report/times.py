@@ -30,7 +30,7 @@ def with_measured_times(report: Report, profile: Profile, warn: Callable[[str], 
         )
     if unknown := unknown_kernels(report, profile):
         warn(f"warning: the report lacks {listed(unknown)}, which also ran\n")
-    return with_times(report, profile.seconds)
+    return replace(with_times(report, profile.seconds), call_seconds=profile.call_seconds)
 
 
 def unknown_kernels(report: Report, profile: Profile) -> list[str]:
@@ -63,7 +63,7 @@ def with_recorded_times(
             f"warning: the profile does not launch {listed(odd)} as often as this build does; "
             "unless a loop or a branch is the cause, it is of another build\n"
         )
-    return with_times(report, profile.seconds)
+    return replace(with_times(report, profile.seconds), call_seconds=profile.call_seconds)
 
 
 def listed(names: Sequence[str]) -> str:

@@ -70,7 +70,8 @@ def _rewrite_graph(
     decided: dict[str, Decided],
 ) -> None:
     nodes = [node for node in walk(graph.body) if _makes_one_tensor(node)]
-    sources = {node: node.location for node in nodes if describe(node).is_compute}
+    computing = (n for n in nodes if describe(n).is_compute and n.name != "linalg.fill")
+    sources = {node: node.location for node in computing}  # A fill is shared between layers.
     for node in nodes:
         if node.is_erased or (match := rewrite.match(term_of(node.results[0]))) is None:
             continue

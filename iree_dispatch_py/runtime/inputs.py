@@ -45,7 +45,7 @@ def complete_inputs(entry: EntryPoint, given: Sequence[Input]) -> tuple[Input, .
     for position, argument in enumerate(entry.arguments):
         if position < len(given):
             value = _given(entry, position, given[position])
-            shapes[argument] = _shape_of(value)
+            shapes[argument] = shape_of(value)
         elif isinstance(argument, TensorType):
             shape = shapes.get(argument) or _static_shape(entry, position, argument)
             value = _seeded(entry, position, shape, argument.element)
@@ -81,7 +81,7 @@ def _stacked_arrays(path: str) -> list[Array]:
 
 
 def _parsed(value: str) -> Array:
-    text, shape = _SHAPED.fullmatch(value), _shape_of(value)
+    text, shape = _SHAPED.fullmatch(value), shape_of(value)
     if not text or shape is None or (dtype := numpy_type(text["element"])) is None:
         raise ValueError("write it as 2xf32=1 2, as 2xf32=@FILE or as @FILE.npy")
     content = (text["values"] or "=0")[1:]
@@ -96,7 +96,7 @@ def _parsed(value: str) -> Array:
 
 def _given(entry: EntryPoint, position: int, value: Input) -> Input:
     argument = entry.arguments[position]
-    shape = _shape_of(value)
+    shape = shape_of(value)
     if isinstance(argument, TensorType) and shape is not None and not _fits(shape, argument):
         name = f"'{value[:60]}'" if isinstance(value, str) else f"an array of shape {shape}"
         raise OptionError(f"input {position} of @{entry.name} is {argument}, but got {name}")
@@ -106,7 +106,7 @@ def _given(entry: EntryPoint, position: int, value: Input) -> Input:
     return value
 
 
-def _shape_of(value: Input) -> tuple[int, ...] | None:
+def shape_of(value: Input) -> tuple[int, ...] | None:
     if not isinstance(value, str):
         return tuple(value.shape)
     if value.startswith("@") and value.endswith(".npy"):

@@ -32,6 +32,8 @@ class Profile:
     """By name, for one call of the model. Initializers run before it, and are left out."""
     function: str | None = None
     """`None` for a bundle, which says neither what was called nor how often."""
+    call_seconds: float | None = None
+    """Of a whole call. A bundle does not have it."""
 
     @property
     def seconds(self) -> dict[str, float]:
@@ -68,10 +70,10 @@ def parse_benchmark(text: str | bytes) -> Profile:
             functions.add(function)
     if len(functions) > 1:
         raise RunError(f"it covers several functions; {_HOW_TO_RECORD}")
-    return Profile(kernels, min(functions, default=None))
+    return Profile(kernels, min(functions, default=None), min(call_times(text), default=None))
 
 
-def call_times(text: str) -> list[float]:
+def call_times(text: str | bytes) -> list[float]:
     """The time of a whole call, in each repetition of a benchmark."""
     return [_seconds(row) for row in _rows(text) if "calls" not in row]
 

@@ -7,8 +7,10 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
+from iree_dispatch_py.compiler.advising import shapes_of, with_tuning
 from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
 from iree_dispatch_py.compiler.checking import Checker, choose_call, require_runnable
 from iree_dispatch_py.compiler.driver import check_files, hand_over_export, to_standard_error
@@ -89,6 +91,7 @@ def tune(
             checkpoints=folder,
             with_report=True,
             with_plan=True,
+            shapes=shapes_of(call),
         )
 
         builder = Builder(template, folder, executor, show)
@@ -106,7 +109,7 @@ def tune(
         *before, after = (
             with_times(measurer.built[c].report, s.kernels) for c, s in samples.items()
         )
-        return TuneResult(
+        result = TuneResult(
             module=builder.path(winner).read_bytes(),
             plan=measurer.built[winner].plan,
             report=with_baseline(after, *before) if before else after,
@@ -117,6 +120,7 @@ def tune(
             finished=finished,
             left_out=search.left_out_of(winner),
         )
+        return replace(result, report=with_tuning(result.report, result.tuning, result.plan, call))
 
 
 def _check_request(settings: Settings, budget: float, policy: str | None, is_remote: bool) -> None:

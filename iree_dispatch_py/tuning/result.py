@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.model import Trial, Tuning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,19 @@ class TuneResult:
     """False if the budget or an interruption ended the search. Another run then resumes it."""
     left_out: tuple[tuple[str, float], ...] = ()
     """The other model-wide choices that were timed, each with its factor on the best until then."""
+
+    @property
+    def tuning(self) -> Tuning:
+        """What the report says of it."""
+        return Tuning(
+            seconds=self.seconds,
+            speedup=self.speedup,
+            interval=self.interval,
+            kept=tuple(Trial(*each) for each in self.gains),
+            left_out=tuple(Trial(*each) for each in self.left_out),
+            baseline_stayed=not self.gains,
+            finished=self.finished,
+        )
 
     def to_text(self) -> str:
         """What the command prints."""

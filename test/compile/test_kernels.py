@@ -105,7 +105,7 @@ def test_failure_names_the_kernel_its_ops_and_their_rules(inputs, cpu):
     error = pickle.loads(pickle.dumps(caught.value))
     message = str(error)
     assert message.startswith(f"iree-compile failed on {SCATTER}\n{model}:16:8: error: ")
-    assert f"{SCATTER} is dispatch 1 of @main" in message
+    assert f"{SCATTER} is launched by @main" in message
     assert f"{model}:11:10: note: elementwise(mulf) [compatible-loops]" in message
     assert "note: --repair, or repair=True, looks for fusions to undo" in message
     assert len(message.splitlines()) < 10 < len(error.log.splitlines())

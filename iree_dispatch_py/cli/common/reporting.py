@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from iree_dispatch_py.cli.common.output import open_output
@@ -19,13 +20,13 @@ _NARROWING = ("function", "dispatch", "line", "kernel", "node", "top")
 
 def add_arguments(parser: argparse.ArgumentParser, *, estimates: bool = True) -> None:
     add = parser.add_argument_group("explanations").add_argument
-    add("--explain", action="store_true", help="say why each op went where it did, on stderr")
+    add("--explain", action="store_true", help="say where the time goes and why ops were split")
     add("--explain-function", metavar="NAME", help="explain only this function")
-    add("--explain-dispatch", metavar="N", type=int, help="explain only this dispatch")
+    add("--explain-dispatch", metavar="N", type=int, help="explain only dispatch_N")
     add("--explain-line", metavar="[FILE:]LINE", help="explain only the ops of this source line")
     add("--explain-kernel", metavar="NAME", help="explain only this kernel; dispatch_17 will do")
     add("--explain-node", metavar="NAME", help="explain only the ops of this node or scope")
-    add("--explain-top", metavar="N", type=int, help="give the N costliest kernels and splits")
+    add("--explain-top", metavar="N", type=int, help="give the N slowest kernels, in brief")
     parser.set_defaults(assume_size=ASSUMED_SIZE)
     if estimates:
         text = "what estimates take for each dynamic size of an input (default: %(default)s)"
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser, *, estimates: bool = True) ->
         metavar="FILE",
         action="append",
         default=[],
-        help="write the partition and its reasons to FILE.json, FILE.html or FILE.dot; repeatable",
+        help="write the report to FILE.json, FILE.html or FILE.dot; repeatable",
     )
 
 
@@ -54,7 +55,8 @@ def wanted(args: argparse.Namespace) -> bool:
     return bool(args.report) or _explains(args)
 
 
-def deliver(args: argparse.Namespace, report: "Report") -> None:
+def deliver(args: argparse.Namespace, report: "Report", model: str) -> None:
+    report = replace(report, model=None if model == "-" else printable(os.path.basename(model)))
     if _explains(args):
         focus = {name: getattr(args, f"explain_{name}") for name in _NARROWING}
         sys.stderr.write(report.to_text(**focus) or printable(_why_nothing(report)))

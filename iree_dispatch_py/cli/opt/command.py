@@ -149,7 +149,7 @@ def _process_input(
         if findings is not None and (findings.functions or not failed):
             output.flush()
             sys.stdout.flush()
-            reporting.deliver(args, findings.report())
+            reporting.deliver(args, findings.report(), args.input)
         if failed:
             raise ReportedError
         if args.save_plan is not None:

@@ -59,15 +59,15 @@ def dispatches_of(report: Report, kernel: str) -> list[tuple[FunctionReport, Dis
 
 
 def _notes(kernel: Kernel, report: Report) -> Iterator[str]:
-    calls = f", the first of its {kernel.calls} calls" if kernel.calls > 1 else ""
+    calls = f"; this is the first of its {kernel.calls} calls" if kernel.calls > 1 else ""
     placed: tuple[PlacedOp, ...] = ()
     if kernel.made_by is not None:
         yield f"note: {kernel.name} was made by IREE's {kernel.made_by}"
     elif dispatches := dispatches_of(report, kernel.name):
         function, dispatch = dispatches[0]
         placed = dispatch.ops
-        where = f"dispatch {dispatch.id} of @{function.name}{calls}"
-        yield f"note: {kernel.name} is {where}, under the policy {function.policy}"
+        where = f"@{function.name}, under the policy {function.policy}{calls}"
+        yield f"note: {kernel.name} is launched by {where}"
     lines = [f"{op.location}: note: {_title(op)} [{op.rule}]: {op.reason}" for op in placed]
     known = {op.location for op in placed}
     how = " is copied in" if placed else ""

@@ -44,9 +44,30 @@ const KIND_NAMES = { outside: "outside op" };
 let currentRun = null;
 
 /** Steps of one `run`, such as the letters of a search, share one entry in the history. */
-function recordAddress(view, run) {
+function recordAddress(view, run, placeLeft) {
   const address = addressOf(view);
   if (address === location.hash) return;
-  history[run && run === currentRun ? "replaceState" : "pushState"](null, "", address);
+  if (run && run === currentRun) history.replaceState(null, "", address);
+  else {
+    history.replaceState(placeLeft, "");
+    history.pushState(null, "", address);
+  }
   currentRun = run;
+}
+
+const PANES = ["kernels", "results", "graph", "details"];
+
+/** How far each pane is scrolled, and what has the focus: an element, or a button in it. */
+function currentPlace() {
+  const holder = document.activeElement.closest("[id]");
+  const button = [...(holder?.querySelectorAll("button") ?? [])].indexOf(document.activeElement);
+  return { scrolls: PANES.map((id) => byId(id).scrollTop), focus: holder?.id, button };
+}
+
+function returnTo({ scrolls, focus, button }) {
+  PANES.forEach((id, i) => (byId(id).scrollTop = scrolls[i]));
+  const holder = byId(focus);
+  // The rows of a list are made anew as it scrolls, so the list itself takes the focus.
+  const exact = !holder?.matches(".scroller") && holder?.querySelectorAll("button")[button];
+  (exact || holder)?.focus({ preventScroll: true });
 }

@@ -6,9 +6,17 @@ const COPIED_SHOWN_MS = 1500;
 const section = (title, ...children) => el("section", {}, el("h2", {}, title), children);
 const ruleTag = (name) => el("code.tag", {}, name);
 const reasonCard = ({ rule, reason }) => el("div.card", {}, ruleTag(rule), el("p", {}, reason));
-const dispatchLink = (dispatch) =>
-  el("button.number", { onclick: () => select(dispatch) }, `#${dispatch.id}`);
-const kernelLink = (kernel) => kernel && linkButton(() => select(kernel), kernel.name);
+const kernelLink = (kernel) => kernel && linkButton(() => select(kernel), kernel.label);
+
+/** Dispatches that share a kernel share its name, and differ in their place among its calls. */
+function callOf(dispatch) {
+  const calls = dispatch.kernel?.dispatches ?? [];
+  return calls.length > 1 ? `call ${calls.indexOf(dispatch) + 1} of ${calls.length}` : "";
+}
+
+const dispatchName = (dispatch) => [dispatch.label, callOf(dispatch)].filter(Boolean).join(", ");
+const dispatchLink = (dispatch, text = dispatchName(dispatch)) =>
+  el("button.number", { onclick: () => select(dispatch) }, text);
 
 function facts(pairs) {
   const shown = Object.entries(pairs).filter(([, value]) => value);
@@ -84,6 +92,7 @@ function opCard(op, isRoot) {
         "details.reversal",
         {},
         el("summary", {}, "Plan entry that splits it off"),
+        el("p.caveat", {}, report.splitting_caveat, " It changes this one call."),
         copyable(op.reversal),
       ),
   );
@@ -93,13 +102,7 @@ const opCards = ({ ops, root }) => firstFew(ops, (op) => opCard(op, root && same
 
 function endCard(role, end, dispatch) {
   const head = [dispatchLink(dispatch), el("b", {}, opName(end)), el("span.muted", {}, role)];
-  return el(
-    "div.card.end",
-    {},
-    el("div.head", {}, head),
-    kernelLink(dispatch.kernel),
-    placeLines(end),
-  );
+  return el("div.card.end", {}, el("div.head", {}, head), placeLines(end));
 }
 
 /** Repeats once, each with the reason that it gives. */
@@ -115,39 +118,38 @@ function splitList(title, splits) {
 const remedy = (style, lead, text, note) =>
   el(`div.remedy.${style}`, {}, el("p", {}, lead), text, note && el("small", {}, note));
 
-const CAVEAT = "It changes the whole model, and was not compiled.";
+const CAVEAT = "It changes the whole model and was not compiled, so it may be slower or fail.";
 
 /** With a `lead` about some of its splits, the card gives those of the whole function below. */
 function hintCard(hint, lead) {
   const show = () => chooseTab("split", { fn: hint.fn, filter: hint, query: "" });
-  const stake = [linkButton(show, counted(hint.splits.length, "split")), `: ${hint.stake}`];
+  const fused = [linkButton(show, counted(hint.splits.length, "split")), `, ${hint.moved} in all`];
   const flags = hint.fn.has_flags ? copyable(hint.flags) : el("code", {}, hint.flags);
-  return remedy("hint", lead ?? ["Fuses ", stake], flags, [
-    lead && ["In all it fuses ", stake, ". "],
+  return remedy("hint", lead ?? ["Fuses ", fused], flags, [
+    lead && ["It fuses ", fused, ". "],
     CAVEAT,
   ]);
 }
 
-function otherPassCard({ name, flags }, what) {
-  const pass = ["IREE's earlier pass ", el("code", {}, name)];
-  if (!flags.length)
-    return remedy("other-pass", [pass, ` had the flags it needs, and left ${what}.`]);
-  return remedy("other-pass", [pass, ` may remove ${what}`], copyable(flags.join(" ")), CAVEAT);
+function otherPassCard({ name, flags }) {
+  const lead = ["IREE's earlier pass ", el("code", {}, name), " may remove this split with"];
+  return remedy("other-pass", lead, copyable(flags.join(" ")), CAVEAT);
 }
 
-/** A card for each hint and each other pass that would help with some of `splits`. */
-function remedyCards(splits, areAll) {
-  const named = (some) => `${counted(some.length, "split")}${areAll ? "" : " here"}`;
-  const hints = [...new Set(splits.map(({ fn }) => fn))]
-    .flatMap((fn) => fn.hints)
-    .map((hint) => {
-      const fused = splits.filter((split) => split.hints.includes(hint));
-      return fused.length > 0 && hintCard(hint, areAll ? null : `Fuses ${named(fused)}`);
-    });
-  const byPass = Map.groupBy(
-    splits.filter((split) => split.other_pass?.flags.length),
-    (split) => JSON.stringify(split.other_pass),
+/** The entry that fuses a split, and how far it reaches; or why there is none. */
+function entryCard({ reversal, caveat, repeats }) {
+  if (!reversal) return el("p.no-entry", {}, caveat ?? "This report has no plan entry for it.");
+  const reach = repeats.length > 1 && `, at only this one of the ${number(repeats.length)} places`;
+  return remedy(
+    caveat ? "reversal.risky" : "reversal",
+    ["This entry of a plan fuses them", reach, ". ", caveat && el("b.caveat", {}, caveat)],
+    copyable(reversal),
+    "Paste it at the end of the file that --plan names. It was not compiled or timed.",
   );
-  const passes = [...byPass.values()].map((some) => otherPassCard(some[0].other_pass, named(some)));
-  return [...hints, ...passes].filter(Boolean);
+}
+
+function triedNote({ tried, other_pass }) {
+  const pass = other_pass?.flags.length === 0 ? [`IREE's pass ${other_pass.name}`] : [];
+  const all = [...tried, ...pass].join(", ");
+  return all && el("details.tried", {}, el("summary", {}, "Tried in vain"), el("p", {}, all));
 }

@@ -29,7 +29,7 @@ const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 
 const withoutFolders = (location) => location.replace(/^.*[/\\](?=.*:\d+:\d+$)/s, "");
 const source = (op) => op.nodes[0] ?? withoutFolders(op.location);
 const opName = (op) => op.kind || (op.name ?? op.op);
-const endsOf = (split) => `#${split.from.id} → #${split.to.id}`;
+const endsOf = (split) => `${split.from.label} → ${split.to.label}`;
 const linkButton = (onclick, text) => el("button.link", { onclick }, text);
 const ruleColor = (rule) => `--rule: var(--color-${rule.color})`;
 

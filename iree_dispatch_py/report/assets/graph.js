@@ -104,7 +104,7 @@ function drawDispatch(state, dispatch) {
   const row = el(
     "div.dispatch",
     { onclick: () => select(dispatch) },
-    el("span.number", {}, `#${dispatch.id}`),
+    el("span.number", { title: dispatchName(dispatch) }, dispatch.label),
     el(
       "div.lines",
       {},

@@ -2,27 +2,19 @@
 
 const DEFAULT_SORT = "-time";
 const NODES_IN_ROW = 3;
+const LEAST_SHARE_WITH_A_CAUSE = 0.02;
 
-const threeDigits = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 const shareOf = (kernel) => kernel.time / (report.time || 1);
-const giga = (kernel, amount) =>
-  kernel.seconds && !kernel.dynamic ? (amount * kernel.calls) / kernel.seconds / 1e9 : null;
 
-function flopCount(flops) {
-  const power = Math.min(4, Math.floor(Math.log10(flops || 1) / 3));
-  return `${threeDigits(flops / 1000 ** power)} ${["", "k", "M", "G", "T"][power]}`.trim();
+/** A measured kernel whose sizes are not known has no rate. */
+function rateColumn(name, title, value, format = (rate) => rate.toFixed(rate < 10 ? 2 : 1)) {
+  const known = (kernel) => (kernel.seconds && !kernel.dynamic ? value(kernel) : null);
+  const text = (kernel) => (known(kernel) !== null ? format(known(kernel)) : kernel.seconds ? "?" : "");
+  return { name, title, value: known, text };
 }
 
-const rateColumn = (name, title, amount) => ({
-  name,
-  title: `${title}; unknown for dynamic sizes`,
-  value: (kernel) => giga(kernel, kernel[amount]),
-  text: (kernel) => {
-    if (!kernel.seconds) return "";
-    return kernel.dynamic ? "?" : giga(kernel, kernel[amount]).toFixed(2);
-  },
-});
+const giga = (amount) => (kernel) => (kernel[amount] * kernel.calls) / kernel.seconds / 1e9;
 
 const SHARE_AND_CALLS = {
   share: { name: "Share", value: shareOf, text: (kernel) => percent(shareOf(kernel)) },
@@ -42,8 +34,14 @@ const MEASURED = {
     text: (kernel) => (kernel.seconds === null ? "not run" : kernel.duration),
   },
   ...SHARE_AND_CALLS,
-  flops: rateColumn("GFLOP/s", "Its estimated arithmetic, over its measured time", "flops"),
-  bytes: rateColumn("GB/s", "Its estimated reads and writes, over its measured time", "bytes"),
+  flops: rateColumn("GFLOP/s", "Its estimated arithmetic, over its time", giga("flops")),
+  bytes: rateColumn("GB/s", "Its estimated reads and writes, over its time", giga("bytes")),
+  limit: rateColumn(
+    "Of limit",
+    "Its rate as a share of this machine's, in arithmetic or in bytes, whichever is higher",
+    (kernel) => kernel.of_limit,
+    (share) => `${Math.round(100 * share)}%`,
+  ),
 };
 
 const ESTIMATED = {
@@ -57,9 +55,9 @@ const ESTIMATED = {
   flops: {
     name: "FLOP/call",
     value: (kernel) => kernel.flops,
-    text: (kernel) => flopCount(kernel.flops),
+    text: (kernel) => kernel.work[0],
   },
-  bytes: { name: "Bytes/call", value: (kernel) => kernel.bytes, text: (kernel) => kernel.size },
+  bytes: { name: "Bytes/call", value: (kernel) => kernel.bytes, text: (kernel) => kernel.work[1] },
 };
 
 const TUNED = {
@@ -71,10 +69,11 @@ const TUNED = {
   },
   time: { ...MEASURED.time, name: "After" },
   ...SHARE_AND_CALLS,
-  flops: MEASURED.flops,
+  limit: MEASURED.limit,
 };
 
-const figures = () => (report.tuned ? TUNED : report.profiled ? MEASURED : ESTIMATED);
+const hasBaseline = () => (report.hasBaseline ??= report.kernels.some((kernel) => kernel.before));
+const figures = () => (hasBaseline() ? TUNED : report.profiled ? MEASURED : ESTIMATED);
 const columns = () => ({ name: { name: "Kernel" }, ...figures() });
 
 /** An order is a column's key, with `-` before it if the largest comes first. */
@@ -98,10 +97,11 @@ function headCell(key, { name, title = "" }, order) {
   return el(`th.by-${key}`, { ariaSort }, el("button", { onclick, title }, name));
 }
 
-/** Names of one module start alike, so the end stands out. */
-function kernelName({ name }) {
-  const [, start = "", end = name] = name.match(/^(.*dispatch_\d+_)(.+)$/s) ?? [];
-  return el("span.kernel-name", { title: name }, el("span.muted", {}, start), el("b", {}, end));
+/** Its short name, and then what IREE's name says of its work. It may break at an underscore. */
+function kernelName({ name, label }) {
+  const work = name.slice(name.indexOf(label) + label.length + 1).split(/(?<=_)/);
+  const rest = el("span.muted", {}, work.map((part) => [part, el("wbr")]));
+  return el("div.kernel-name", { title: name }, el("b", {}, label), " ", rest);
 }
 
 /** Its node names, with those that the search found first; or else its ops and their place. */
@@ -127,33 +127,25 @@ function kernelRow(kernel, query) {
         { title: `Made by ${kernel.made_by}` },
         kernel.made_by.replace(/^iree-(dispatch-creation-)?/, ""),
       ),
-    hintMark(splitsAt(kernel)),
   );
+  const isWorthReading = kernel.advice && shareOf(kernel) >= LEAST_SHARE_WITH_A_CAUSE;
+  const cause = isWorthReading && el("div.cause", {}, kernel.advice.cause);
   return (kernel.tableRow = el(
     "tr.kernel",
     {
       onclick: () => select(kernel),
       style: `--share: ${(100 * kernel.time) / (report.kernels[0].time || 1)}%`,
     },
-    el("td", {}, kernelName(kernel), about),
+    el("td", {}, kernelName(kernel), about, cause),
     Object.entries(figures()).map(([key, { text }]) => el(`td.by-${key}`, {}, text(kernel))),
   ));
 }
 
 function rankingNote() {
-  const assumed =
-    report.assumed_size !== null && ` Dynamic sizes count as ${report.assumed_size} in estimates.`;
-  const [lead, rest] = report.profiled
-    ? ["Measured:", `the kernels take ${report.duration} in one call of the model.`]
-    : [
-        "Estimated",
-        [
-          "from arithmetic and bytes, for ranking only; ",
-          el("code", {}, "--profile"),
-          " measures.",
-        ],
-      ];
-  return el("p", { id: "ranking" }, el("b", {}, lead), " ", rest, assumed);
+  const text = report.profiled
+    ? [el("b", {}, report.call), " ", report.limits]
+    : [el("b", {}, "Estimated"), " from arithmetic and bytes, for ranking only. ", report.assumption];
+  return el("p", { id: "ranking" }, text);
 }
 
 function drawKernels(state) {

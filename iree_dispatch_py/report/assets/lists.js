@@ -15,6 +15,7 @@ function drawTotals({ fn }) {
     el("span", {}, counted(fn.dispatches.length, "dispatch", "dispatches")),
     el("span", {}, counted(fn.splits.length, "split")),
     bytesOf(fn.splits) > 0 && el("span", {}, el("b", {}, fn.moved), " moved"),
+    fn.moved.startsWith("~") && el("span.assumption", {}, report.assumption),
   ]);
 }
 
@@ -103,15 +104,15 @@ function repeatsButton(splits) {
     el("span.pair", {}, [split.producer, split.consumer].map(shortName)),
     [repeated && el("span.times", {}, `${number(splits.length)} × `), split.size],
     [el("span.name", { style: ruleColor(split.total) }, split.rule), hintMark(splits)],
-    endsOf(split) + (repeated ? ", …" : ""),
+    endsOf(split),
   );
 }
 
 const RESULT_BUTTONS = {
   split: repeatsButton,
   dispatch: (dispatch) => {
-    const { id, root, ops } = dispatch;
-    return resultButton(dispatch, opName(root), `#${id}`, source(root), counted(ops.length, "op"));
+    const { label, root } = dispatch;
+    return resultButton(dispatch, opName(root), label, source(root), callOf(dispatch));
   },
   outside: (op) => resultButton(op, opName(op), "", source(op), op.rule),
 };

@@ -25,12 +25,13 @@ function show(changes) {
   if (changed("found", "tab", "sort")) showList();
   if (state.tab === "kernel") markKernel(state, changed("selected", "tab"));
   else showPartition(changed("selected", "tab"), changed("query", "filter", "tab"));
-  if (changed("fn", "selected")) drawDetails(state);
+  if (changed("fn", "selected") || (changed("tab") && !state.selected)) drawDetails(state);
   focused?.focus({ preventScroll: true });
 }
 
 function showFunction() {
-  document.title = `@${state.fn.name}: dispatch report`;
+  byId("model").textContent = report.model ?? "Dispatch report";
+  document.title = `${report.model ?? `@${state.fn.name}`}: dispatch report`;
   byId("function").selectedIndex = state.fn.id;
   graph.reset(state.fn.dispatches.length);
   drawTotals(state);
@@ -45,7 +46,6 @@ function showList() {
   drawNarrowing(state);
   if (onKernels) return drawKernels(state);
   results.reset(listed(state).length);
-  drawOverview(state);
 }
 
 function showPartition(newSelection, newMatches) {
@@ -58,7 +58,6 @@ function showPartition(newSelection, newMatches) {
   if (toMatch) revealInGraph(items[0]);
   if (toMatch ? place >= 0 : newSelection) revealInGraph(state.selected);
   graph.redraw();
-  drawViewport(graph);
 }
 
 function revealInGraph(item) {
@@ -69,8 +68,9 @@ function revealInGraph(item) {
 /** Shows a change, and records it in the browser's history. */
 function go(changes, run = null) {
   byId("dead-link").hidden = true;
+  const place = currentPlace();
   show(changes);
-  recordAddress(state, run);
+  recordAddress(state, run, place);
 }
 
 function select(item, run) {
@@ -93,6 +93,7 @@ function showAddress() {
   const message = `The link names ${missing.join(" and ")}, which this report does not have.`;
   Object.assign(byId("dead-link"), { hidden: !missing.length, textContent: message });
   show({ ...view, chosenTab: view.tab });
+  if (history.state) returnTo(history.state);
 }
 
 function start() {
@@ -102,10 +103,6 @@ function start() {
   byId("search").oninput = ({ target: { value } }) =>
     narrow({ query: value }, /^\s*#\d+\s*$/.test(value) ? "dispatch" : state.chosenTab, "search");
   byId("summary").onclick = () => go({ selected: null });
-  byId("graph").addEventListener("scroll", () => drawViewport(graph));
-  byId("overview").onpointerdown = byId("overview").onpointermove = (event) =>
-    scrollFromOverview(graph, event);
-  addEventListener("resize", () => (drawOverview(state), drawViewport(graph)));
   addEventListener("keydown", onKey);
   addEventListener("popstate", showAddress);
   drawTabs();

@@ -14,7 +14,8 @@ function linkReport(data) {
     kernel.nodes = [...new Set(ops.flatMap((op) => op.nodes))];
     Object.assign(kernel, { inputs: costliestFirst("inputs"), outputs: costliestFirst("outputs") });
   }
-  return { ...data, time: timeOf(data.kernels) };
+  for (const step of data.steps) step.kernels = step.kernels.map((name) => kernelNamed.get(name));
+  return { ...data, time: data.kernels.reduce((sum, kernel) => sum + kernel.time, 0) };
 }
 
 function linkFunction(fn, kernelNamed) {
@@ -51,12 +52,10 @@ const dispatchesOf = (item) =>
 
 const splitsAt = (item) => [...new Set([...item.inputs, ...item.outputs])];
 
-const timeOf = (kernels) => kernels.reduce((sum, kernel) => sum + kernel.time, 0);
-
 const bytesOf = (splits) =>
   splits.reduce((sum, split) => sum + (split.bytes ?? split.estimated_bytes), 0);
 
-/** The splits in lists of repeats, in the order of what is at stake. */
+/** The splits in lists of repeats, with the most bytes first. */
 const byRepeats = (splits) =>
   [...Map.groupBy(splits, (split) => split.repeats).values()].sort(([a], [b]) => a.group - b.group);
 

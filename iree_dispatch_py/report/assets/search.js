@@ -4,10 +4,11 @@ const opWords = (op) => [op.name ?? op.op, op.kind, ...op.nodes, op.location, op
 
 const WORDS = {
   kernel: (kernel) => [
-    ...[kernel.name, kernel.made_by, ...kernel.rewrites, ...kernel.ops.flatMap(opWords)],
+    ...[kernel.name, kernel.made_by, kernel.advice?.cause, ...kernel.rewrites],
+    ...kernel.ops.flatMap(opWords),
     ...kernel.dispatches.flatMap((dispatch) => dispatch.ops.flatMap(opWords)),
   ],
-  dispatch: (dispatch) => [dispatch.kernel?.name, ...dispatch.ops.flatMap(opWords), dispatch.ir],
+  dispatch: ({ kernel, label, ops, ir }) => [kernel?.name, label, ...ops.flatMap(opWords), ir],
   outside: opWords,
   split: (split) => [
     ...[split.producer, split.consumer].flatMap(opWords),
@@ -34,9 +35,10 @@ const isOnLine = (item, file, line, column) =>
     return path?.endsWith(file) && numbers[0] === line && (!column || numbers[1] === column);
   });
 
-const hasDispatch = (item, id) => dispatchesOf(item).some((dispatch) => dispatch.id === Number(id));
+const hasDispatch = (item, digits) =>
+  [item, ...dispatchesOf(item)].some((each) => each.number === Number(digits));
 
-/** `#12` is a dispatch, `net.py:12` a line and `12` either. Any other term is a piece of text. */
+/** `#12` is `dispatch_12`, `net.py:12` a line and `12` either. Any other term is a piece of text. */
 function testFor(term) {
   if (/^#\d+$/.test(term)) return (item) => hasDispatch(item, term.slice(1));
   if (/^\d+$/.test(term)) {

@@ -1,5 +1,5 @@
 // Under aggressive fusion the scatter takes its producer, and llvm-cpu cannot compile that.
-// Its kernel is main_dispatch_0, though the report's dispatch 0 is the matmul.
+// Its kernel is main_dispatch_0, though the group numbered 0 is the matmul.
 
 #id = affine_map<(a,b,c,d)->(a,b,c,d)>
 !upd = tensor<?x16x16x100xf32>
