@@ -5,7 +5,7 @@
 
 // The region of the input is left as it is.
 // CHECK: dispatches: 2,
-// CHECK: flow.dispatch.region starts dispatch_1 [existing-region]
+// CHECK: flow.dispatch.region starts dispatch_0 [existing-region]
 
 !mat = tensor<8x8xf32>
 #id = affine_map<(i, j) -> (i, j)>

@@ -18,12 +18,16 @@ _AS_GOOD_AS_OPTIMIZED = 0.85
 _MUCH_OF_A_CALL = 0.2
 _SHORTEST_LAUNCH = 5e-6
 """Below this many seconds, starting a kernel costs as much as its work."""
+_LANES_OVER_F32 = {traits.INTEGER_PRODUCTS: 2, traits.F64: 0.5}
+"""Vector units multiply integers as pairs of 16 bits."""
 _REWRITABLE = {traits.ATTENTION, traits.MATMUL, traits.WINDOW, traits.GATHER}
 
 _CAUSES = {
     (traits.ATTENTION,): "IREE runs attention as one op, which is not vectorised well on a CPU.",
     (traits.F64,): "It computes in f64, so a vector holds half as many elements as in f32.",
-    (traits.WIDE_INTEGERS,): "It widens its integers to 32 bits or more before it multiplies them.",
+    (
+        traits.INTEGER_PRODUCTS,
+    ): "It widens its integers to 32 bits or more before it multiplies them.",
     (traits.CHANNELS_FIRST,): "Its image has the channels first, a layout that vectorises poorly.",
     (traits.COPY, traits.TRANSPOSE): "It only copies data into another order.",
     (traits.COPY,): "It only copies data.",
@@ -78,7 +82,8 @@ def _least_seconds(kernel: Kernel, limits: Limits) -> tuple[float, float]:
     """For its arithmetic, and for its memory traffic. Few bytes stay in a cache."""
     moved, rates = kernel.bytes * kernel.calls, limits.bytes_per_second
     rate = next((rate for size, rate in rates if moved <= size), rates[-1][1])
-    return kernel.flops * kernel.calls / limits.flops_per_second, moved / rate
+    lanes = next((n for trait, n in _LANES_OVER_F32.items() if trait in kernel.traits), 1)
+    return kernel.flops * kernel.calls / (lanes * limits.flops_per_second), moved / rate
 
 
 def _advice(kernel: Kernel, known: Circumstances, tuning: Tuning | None) -> Advice:
@@ -88,9 +93,6 @@ def _advice(kernel: Kernel, known: Circumstances, tuning: Tuning | None) -> Advi
     )
     near = _AS_GOOD_AS_OPTIMIZED if is_optimizable else _NEAR_THE_LIMIT
     if (kernel.of_limit or 0) >= near and traits.COPY not in has:
-        if {traits.MATMUL, traits.QUANTISED} <= has and traits.WIDE_INTEGERS not in has:
-            cause = "It is near the limit for f32, in which it multiplies its quantised values."
-            return Advice(cause, "No flag gives it quicker integer instructions.")
         return Advice("It is near this machine's limit.", "Little is to be had.")
     if (kernel.seconds or 0) < _SHORTEST_LAUNCH * kernel.calls:
         return Advice(
@@ -114,8 +116,10 @@ def _advice(kernel: Kernel, known: Circumstances, tuning: Tuning | None) -> Advi
 def _cause(kernel: Kernel, known: Circumstances) -> str:
     if "convolution" in kernel.rewrites and kernel.traits == (traits.GATHER,):
         return "It copies a convolution's input, to pad it or to put each window in a row."
+    # The rewrites keep integers narrow.
+    has = set(kernel.traits) - ({traits.INTEGER_PRODUCTS} if kernel.rewrites else set())
     for needed, cause in _CAUSES.items():
-        if set(needed) <= set(kernel.traits):
+        if has.issuperset(needed):
             return cause or _cause_in_matmul(kernel, known)
     return "Nothing in its ops stands out."
 

@@ -21,11 +21,8 @@ ONE_ROW = "one-row"
 WINDOW = "window"
 """A convolution or a pool."""
 CHANNELS_FIRST = "channels-first"
-WIDE_INTEGERS = "wide-integers"
-"""Products of integers, which IREE widens before it multiplies."""
+INTEGER_PRODUCTS = "integer-products"
 F64 = "f64"
-QUANTISED = "quantised"
-"""It rounds floats to integers."""
 GATHER = "gather"
 COPY = "copy"
 TRANSPOSE = "transpose"
@@ -66,9 +63,9 @@ def _traits(node: Node) -> Iterator[str]:
     elif _sums_with_a_stride(node):
         yield STRIDED_SUM
     holds = {
-        WIDE_INTEGERS: "arith.muli" in scalars and bool(is_contraction(node) or window_kind(node)),
+        INTEGER_PRODUCTS: "arith.muli" in scalars
+        and bool(is_contraction(node) or window_kind(node)),
         F64: any(each.endswith("f64>") for each in types),
-        QUANTISED: "math.roundeven" in scalars,
         GATHER: "tensor.extract" in scalars or node.name == "iree_linalg_ext.gather",
         TRANSPOSE: copy_kind(node) == "transpose",
         SLOW_MATH: node.name == "linalg.softmax"

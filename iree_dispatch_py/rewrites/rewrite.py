@@ -10,6 +10,7 @@ from iree_dispatch_py.errors import PlanError, PolicyError, blame_user_code
 from iree_dispatch_py.graph.model import Graph, Node, Value
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
+from iree_dispatch_py.ops.copying import copy_kind
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.plans.signatures import signature
 from iree_dispatch_py.rewriting import edits
@@ -70,8 +71,7 @@ def _rewrite_graph(
     decided: dict[str, Decided],
 ) -> None:
     nodes = [node for node in walk(graph.body) if _makes_one_tensor(node)]
-    computing = (n for n in nodes if describe(n).is_compute and n.name != "linalg.fill")
-    sources = {node: node.location for node in computing}  # A fill is shared between layers.
+    sources = {node: node.location for node in nodes if _stands_for_its_source(node)}
     for node in nodes:
         if node.is_erased or (match := rewrite.match(term_of(node.results[0]))) is None:
             continue
@@ -98,6 +98,12 @@ def _rewrite_graph(
         for new in graph.nodes[made:]:
             if not new.is_erased:
                 new.op.location = location
+
+
+def _stands_for_its_source(node: Node) -> bool:
+    """Layers share a fill, and a rewrite's change of layout is no work of the model's."""
+    is_layout = copy_kind(node) is not None and bool(REWRITTEN.values(node.location))
+    return describe(node).is_compute and node.name != "linalg.fill" and not is_layout
 
 
 def _makes_one_tensor(node: Node) -> bool:

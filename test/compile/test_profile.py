@@ -76,7 +76,7 @@ def test_a_recorded_benchmark_is_shown_with_its_rate(command, recorded):
     Path("edited.json").write_text(json.dumps({"benchmarks": rows}), encoding="utf-16")
     code, errors = command(recorded / "model.mlir", "--profile-from=edited.json")
     assert code == 0
-    assert re.search(rf"100.0% +2 +65.5 us +2.0 +[\d.]+ +{MATMUL}", errors)
+    assert re.search(r"100.0% +2 +65.5 us +2.0 +[\d.]+ +\? +main_dispatch_0\n", errors)
     assert "warning" not in errors
 
 
@@ -141,7 +141,7 @@ def test_minilm_from_onnx_to_a_checked_module_and_a_page(command, program):
     assert code == 0
     assert "49,152 values differ by at most" in errors
     assert "warning" not in errors
-    assert re.search(r" [mu]?s +\? +\? +torch_jit", errors)  # Dynamic sizes give no rates.
+    assert "?" not in errors  # The sizes of the call give each rate.
 
     benchmark = [program("iree-benchmark-module"), "--module=out.vmfb", "--function=torch_jit"]
     benchmark += [*["--input=1x128xi64=1"] * 3, "--dispatch_statistics"]
@@ -154,6 +154,7 @@ def test_minilm_from_onnx_to_a_checked_module_and_a_page(command, program):
     assert rows == sorted(rows, key=lambda row: -row["seconds"])
     # The two feed-forward matmuls do two thirds of the arithmetic. Noise may reorder close ones.
     assert profiled[0] in [row["name"] for row in rows[:3]]
+    assert 2 * 128 * 384 * 1536 <= max(row["flops"] for row in rows) < 2.1 * 128 * 384 * 1536
     nodes = {node for row in rows[:3] for op in row["ops"] for node in op["nodes"]}
     assert {f"/encoder/layer.0/{name}/dense/MatMul" for name in ("intermediate", "output")} <= nodes
 

@@ -2,9 +2,10 @@
 // RUN: FileCheck %s < %t
 
 // IR-NOT: flow.dispatch.region
-// CHECK: dispatches: 3, splits: 2
-// CHECK: is split from
-// CHECK-NEXT: note: tensor<8x8xf32>, 256 B
+// CHECK: kernels: 3, calls: 3
+// CHECK: f_dispatch_0_matmul
+// CHECK-NEXT: linalg.matmul at
+// CHECK-NEXT: note: --explain-kernel=NAME gives
 // CHECK-NOT: remark
 func.func @f(%a: tensor<8x8xf32>, %v: tensor<8xf32>) -> tensor<8xf32> {
   %m = linalg.matmul ins(%a, %a : tensor<8x8xf32>, tensor<8x8xf32>) outs(%a : tensor<8x8xf32>) -> tensor<8x8xf32>

@@ -6,17 +6,21 @@ from dataclasses import replace
 
 import pytest
 
+from iree_dispatch_py.report.diagnosis import Circumstances, with_advice
+from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import (
     Dispatch,
     FunctionReport,
     Hint,
     Kernel,
     KernelOp,
+    Limits,
     OtherPass,
     PlacedOp,
     Reason,
     Split,
     SplitEnd,
+    Tuning,
 )
 
 AWKWARD_TEXTS = {
@@ -113,6 +117,30 @@ def layers():
         Kernel(COPY, 1, 0, 8_000_000, 0.002, 9.9e-5, (copied,), "copying-pass"),
     )
     return (setup, function("main", in_order, (between, *within))), kernels
+
+
+LIMITS = Limits(1, 100e9, ((1 << 20, 50e9), (1 << 24, 10e9)))
+NO_GAIN = Tuning(
+    seconds=0.01,
+    speedup=1,
+    interval=(1, 1),
+    kept=(),
+    left_out=(),
+    baseline_stayed=True,
+    finished=True,
+)
+
+
+def diagnosed(**fields):
+    """The report of `layers` with its advice. `--optimize` would rewrite the matmul."""
+    functions, kernels = layers()
+    traits = {MATMUL: ("matmul",), SOFTMAX: ("slow-math",), COPY: ("copy",)}
+    kernels = (
+        replace(k, traits=traits.get(k.name, ()), ops=k.ops or (KernelOp("op", k.name),))
+        for k in kernels
+    )
+    report = Report(functions, tuple(kernels), limits=LIMITS, **fields)
+    return with_advice(report, Circumstances(optimizable={MATMUL}))
 
 
 def all_saying(text):

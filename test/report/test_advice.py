@@ -72,7 +72,8 @@ def test_options_that_did_not_help_are_named(run):
     report = run(opt, INPUTS / "broadcast_consumer.mlir", "--policy=iree-3.14")
     [split] = splits(report)
     assert not split.hints and "aggressive-fusion" in split.tried
-    assert "were tried, and do not fuse them: " in report.to_text()
+    assert "were tried" not in report.to_text()
+    assert "were tried, and do not fuse them: " in report.to_text(function="main")
 
 
 @needs_the_compiler
@@ -121,6 +122,40 @@ def test_the_scopes_of_a_jax_model(run):
 def test_node_names(location, names):
     module = parse(f"module {{}} loc({location})")
     assert list(node_names(module.operation.location)) == names
+
+
+@pytest.mark.parametrize(
+    ("location", "names"),
+    [
+        ('fused["own", "a constant\'s"]', ["own"]),
+        ('fused["Add:", "own", "other"]', ["own"]),
+        ('fused[callsite("own" at "scope"), "other"]', ["own", "scope"]),
+        ('fused["own", "merged", "iree-dispatch-py.rewrite.x", "other"]', ["own", "merged"]),
+    ],
+)
+def test_what_folding_appends_is_not_an_ops_own(location, names):
+    module = parse(f"module {{}} loc({location})")
+    assert list(node_names(module.operation.location, only_own=True)) == names
+
+
+@pytest.mark.parametrize(
+    ("rule", "has_entry", "caveat"),
+    [
+        ("pad-consumer", True, None),
+        ("consumer-is-root", True, "Expect it to be slower, or not to compile: "),
+        ("reshape-between", True, "Expect it not to compile: "),
+        ("existing-region", False, "No entry can fuse them, because one end was a dispatch"),
+        ("partial-update", False, "No entry can fuse them, because "),
+    ],
+)
+def test_a_poor_entry_says_so_and_a_missing_one_says_why(rule, has_entry, caveat, run):
+    report = run(opt, RULES / f"{rule}.mlir")
+    split = splits(report)[0]
+    assert (split.reversal is not None) == has_entry
+    if caveat is None:
+        assert split.caveat is None
+    else:
+        assert split.caveat.startswith(caveat) and split.caveat in report.to_text()
 
 
 @needs_the_compiler

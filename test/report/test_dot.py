@@ -36,7 +36,7 @@ def tooltip(shape):
 def test_a_box_has_the_ops_and_their_reasons():
     nodes = shapes(draw(diamond()), "node")
     assert set(nodes) == {"f0_d7", "f0_d2", "f0_d5", "f0_d0"}
-    assert label(nodes["f0_d7"]) == ["dispatch 7", "linalg.matmul", "linalg.add", "src/net.py:7:0"]
+    assert label(nodes["f0_d7"]) == ["group 7", "linalg.matmul", "linalg.add", "src/net.py:7:0"]
     assert "[rule-1]: why linalg.add is in 7" in tooltip(nodes["f0_d7"])
 
 
@@ -70,7 +70,7 @@ def test_a_report_with_nothing_in_it():
 def test_only_a_far_producer_gets_a_stand_in():
     assert "f0_d0->f0_d40" in shapes(draw(chain(41)), "edge")
     svg = draw(chain(42))
-    assert label(shapes(svg, "node")["f0_d0_far0"]) == ["from dispatch 0"]
+    assert label(shapes(svg, "node")["f0_d0_far0"]) == ["from group 0"]
     assert label(shapes(svg, "edge")["f0_d0_far0->f0_d41"]) == ["skip", "4.0 KiB"]
 
 
@@ -85,7 +85,7 @@ def test_text_stays_text(text):
     [cluster], [edge] = shapes(svg, "cluster").values(), shapes(svg, "edge").values()
     node = shapes(svg, "node")["f0_d0"]
     assert "\n".join(label(cluster)) == f"@{text}\npolicy {text}"
-    assert "\n".join(label(node)) == f"dispatch 0\n{text}\n{text}"
+    assert "\n".join(label(node)) == f"group 0\n{text}\n{text}"
     assert "\n".join(label(edge)) == f"{text}\n1 B"
     assert tooltip(node) == f"{text} at {text} [{text}]: {text}"
     assert tooltip(edge) == f"{text}\n{text}\nthey fuse with the default options"

@@ -179,9 +179,11 @@ def test_narrowing():
     [function] = report.functions
     last = function.dispatches[-1]
     line = int(last.root.location.split(":")[-2])
-    for text in (report.to_text(dispatch=last.id), report.to_text(line=line)):
+    number = last.kernel.split("_")[2]
+    assert number != str(last.id)  # The tags count in another order.
+    for text in (report.to_text(dispatch=int(number)), report.to_text(line=line)):
         assert "dispatches: 1 of 6, splits: 2 of 5" in text
-        assert f"starts dispatch {last.id}" in text
+        assert f"starts dispatch_{number} " in text
     assert report.to_text(function="main") == report.to_text()
     assert report.to_text(function="other") == report.to_text(line=f"other.py:{line}") == ""
 

@@ -1,6 +1,7 @@
 """A report's kernels are those that outlining makes, and the remarks lead with them."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -96,6 +97,7 @@ def test_what_repeats_is_said_once():
     assert len(few.splitlines()) == len(many.splitlines())
     assert many.startswith("remark: kernels: 2, calls: 31, ranked by an estimate")
     assert "this occurs 29 times" in many and "likewise 29 more" in many
+    assert "this entry fuses them at only the first of the 29 places" in many
 
 
 def test_narrowing_to_a_node_or_a_kernel():
@@ -113,11 +115,14 @@ def test_measured_time_decides_the_ranking():
     assert estimated.index(matmul.name) < estimated.index(softmax.name)
 
     kernels = replace(matmul, seconds=1e-5), replace(softmax, seconds=3e-5)
-    heading, _, first, _, second, *_ = replace(report, kernels=kernels).to_text().splitlines()
-    assert heading.endswith("ranked by measured time, 40.0 us in all")
+    heading, total, _, first, _, second, *_ = (
+        replace(report, kernels=kernels).to_text().splitlines()
+    )
+    assert heading.endswith("ranked by measured time")
+    assert total == "note: The kernels take 40.0 us in one call."
     assert first.split()[0] == "75.0%" and first.endswith(softmax.name)
     # Four calls of 32,768 flops and 19,456 bytes in 10 us.
-    assert second.split() == ["25.0%", "4", "10.0", "us", "13.1", "7.8", matmul.name]
+    assert second.split() == ["25.0%", "4", "10.0", "us", "13.1", "7.8", "?", matmul.name]
 
 
 def test_an_assumed_size_stands_for_dynamic_sizes(tmp_path, capsys):
@@ -130,7 +135,9 @@ def test_an_assumed_size_stands_for_dynamic_sizes(tmp_path, capsys):
         assert (data["assumed_size"], data["kernels"][0]["flops"]) == (size, 2 * size * 64 * 64)
         split = data["functions"][0]["splits"][0]
         assert (split["bytes"], split["estimated_bytes"]) == (None, 4 * size * 64)
-        assert f"dynamic sizes of inputs are taken as {size}" in capsys.readouterr().err
+        text = capsys.readouterr().err
+        assert text.count(f"A figure with ~ takes each dynamic size of an input as {size}.") == 1
+        assert re.search(r" ~[\d.]+ [kM] +~[\d.]+ KiB  f_dispatch_0", text)
     assert idp.explain(parse(source.read_text()), assume_size=10).kernels[0].flops == 81920
     assert main([*command, "--assume-size=0"]) == 1
     assert "the assumed size must be from 1" in capsys.readouterr().err

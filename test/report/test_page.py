@@ -8,67 +8,29 @@ from made_up_reports import (
     AWKWARD_TEXTS,
     COPY,
     MATMUL,
+    NO_GAIN,
     PACK,
     SOFTMAX,
     all_saying,
     chain,
+    diagnosed,
     diamond,
     dispatch,
     function,
     launch,
     layers,
-    program,
     split,
 )
 
 from iree_dispatch_py import explain
 from iree_dispatch_py.report.document import Report
-from iree_dispatch_py.report.model import Kernel, KernelOp
+from iree_dispatch_py.report.model import Kernel, KernelOp, Trial
 
 pytestmark = pytest.mark.upstream
 NETWORKS = Path(__file__).parents[2] / "examples" / "networks"
-THRICE = "3 \N{MULTIPLICATION SIGN} 1.0 KiB"
-OFFLINE_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
-
-
-@pytest.fixture(scope="module")
-def page():
-    from playwright.sync_api import sync_playwright
-
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE_FLAGS).new_page()
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a report. The test fails if the page has an error or loads anything else."""
-    file, errors, requests = tmp_path / "report.html", [], set()
-    listeners = {
-        "pageerror": lambda error: errors.append(error),
-        "console": lambda message: errors.append(message),
-        "request": lambda request: requests.add(request.url),
-    }
-    for event, listener in listeners.items():
-        page.on(event, listener)
-    page.set_viewport_size({"width": 1400, "height": 800})
-
-    def open_report(*functions, address="", **more):
-        file.write_text(Report(functions, **more).to_html(), encoding="utf-8")
-        page.goto(file.as_uri() + address)
-        return page
-
-    yield open_report
-    for event, listener in listeners.items():
-        page.remove_listener(event, listener)
-    assert (errors, requests) == ([], {file.as_uri()})
+TIMES = "\N{MULTIPLICATION SIGN}"
+THRICE = f"3 {TIMES} 1.0 KiB"
+WON = {"speedup": 2.6, "interval": (2.5, 2.7), "baseline_stayed": False}
 
 
 @pytest.fixture
@@ -100,7 +62,7 @@ def in_view(locator):
 
 
 def kernel_names(page):
-    return texts(page, "#kernels .kernel-name")
+    return page.locator(".kernel-name").evaluate_all("(all) => all.map((name) => name.title)")
 
 
 def counts(page):
@@ -135,8 +97,13 @@ def test_it_opens_on_the_summary_and_the_costliest_splits(show):
         *("reshape-between", "1", "2.0 KiB"),
         *("input-producer", "1", "unknown size"),
     ]
-    assert listed(page) == ["#7 → #5", "#2 → #0", "#7 → #2", "#5 → #0"]
-    assert texts(page, ".dispatch .number") == ["#7", "#2", "#5", "#0"]
+    assert listed(page) == [
+        "group 7 → group 5",
+        "group 2 → group 0",
+        "group 7 → group 2",
+        "group 5 → group 0",
+    ]
+    assert texts(page, ".dispatch .number") == ["group 7", "group 2", "group 5", "group 0"]
 
 
 def test_a_dispatch_leads_to_its_ops_ir_and_splits(show):
@@ -147,7 +114,7 @@ def test_a_dispatch_leads_to_its_ops_ir_and_splits(show):
     assert texts(page, ".card.op p") == ["why linalg.matmul is in 7", "why linalg.add is in 7"]
     assert texts(page, "#details pre") == [diamond().dispatches[0].ir]
     page.locator("#details .result").last.click()
-    assert heading(page) == "Split #7 → #2"
+    assert heading(page) == "Split group 7 → group 2"
 
 
 def test_an_edge_leads_to_its_rule_reason_particulars_and_hints(show):
@@ -164,7 +131,7 @@ def test_an_edge_leads_to_its_rule_reason_particulars_and_hints(show):
     assert page.locator(".copy").count() == 0
     assert "second-rulea second reason" in texts(page, ".card")
     page.locator(".end .number").last.click()
-    assert heading(page) == "Dispatch #5"
+    assert heading(page) == "group 5"
 
 
 def test_edges_join_the_rows_of_their_ends_even_against_program_order(show):
@@ -231,30 +198,30 @@ def test_search(show):
 def test_a_rule_or_a_hint_narrows_the_splits(show):
     page = show(diamond())
     page.click(".rule:has-text('multiple-users')")
-    assert listed(page) == ["#7 → #5", "#7 → #2"]
-    assert texts(page, ".dispatch.faded .number") == ["#0"]
+    assert listed(page) == ["group 7 → group 5", "group 7 → group 2"]
+    assert texts(page, ".dispatch.faded .number") == ["group 0"]
     page.click(".rule:has-text('multiple-users')")
     assert len(listed(page)) == 4
     page.click(".hint .link")
-    assert listed(page) == ["#7 → #5"]
+    assert listed(page) == ["group 7 → group 5"]
 
 
 def test_keys(show):
     page = show(diamond())
     steps = [
-        ("j", "Dispatch #7"),
-        ("k", "Dispatch #7"),
-        ("l", "Split #7 → #5"),
-        ("l", "Dispatch #5"),
-        ("k", "Dispatch #2"),
-        ("h", "Split #7 → #2"),
-        ("n", "Split #5 → #0"),
-        ("p p", "Split #2 → #0"),
+        ("j", "group 7"),
+        ("k", "group 7"),
+        ("l", "Split group 7 → group 5"),
+        ("l", "group 5"),
+        ("k", "group 2"),
+        ("h", "Split group 7 → group 2"),
+        ("n", "Split group 5 → group 0"),
+        ("p p", "Split group 2 → group 0"),
         ("Escape", "@diamond"),
-        ("/ l i n a l g . t Enter", "Split #7 → #5"),
-        ("ArrowDown", "Split #5 → #0"),
-        ("/ # 2 Enter", "Dispatch #2"),
-        ("Tab ArrowDown", "Dispatch #5"),
+        ("/ l i n a l g . t Enter", "Split group 7 → group 5"),
+        ("ArrowDown", "Split group 5 → group 0"),
+        ("/ # 2 Enter", "group 2"),
+        ("Tab ArrowDown", "group 5"),
     ]
     for keys, expected in steps:
         for key in keys.split():
@@ -264,13 +231,13 @@ def test_keys(show):
 
 def test_the_address_holds_the_selection(show):
     page = show(chain(3), diamond(), address="#function=1&dispatch=5")
-    assert heading(page) == "Dispatch #5"
+    assert heading(page) == "group 5"
     page.click("#tabs :text('Splits')")
     page.locator("#results .result").first.click()
     page.reload()
-    assert heading(page) == "Split #7 → #5"
+    assert heading(page) == "Split group 7 → group 5"
     go_back(page)
-    assert heading(page) == "Dispatch #5"
+    assert heading(page) == "group 5"
 
 
 def test_the_address_holds_the_search_the_filter_the_tab_and_the_order(model):
@@ -282,7 +249,7 @@ def test_the_address_holds_the_search_the_filter_the_tab_and_the_order(model):
     model.reload()
     assert model.input_value("#search") == "layer.1 #2"
     assert texts(model, ".filter code") == ["within"]
-    assert texts(model, "#results .result > :nth-child(2)") == ["#2"]
+    assert texts(model, "#results .result > :nth-child(2)") == ["dispatch_2"]
     model.click("#tabs :text('Kernels')")
     assert texts(model, "th[aria-sort]") == ["Calls"]
 
@@ -292,8 +259,8 @@ def test_back_undoes_an_edge_followed_a_run_of_steps_and_a_search(show):
     page.keyboard.type("jjjhh")
     page.keyboard.type("/add")
     go_back(page)
-    assert (heading(page), page.input_value("#search")) == ("Dispatch #7", "")
-    for expected in ("Split #7 → #5", "Dispatch #5", "@diamond"):
+    assert (heading(page), page.input_value("#search")) == ("group 7", "")
+    for expected in ("Split group 7 → group 5", "group 5", "@diamond"):
         go_back(page)
         assert heading(page) == expected
 
@@ -330,14 +297,14 @@ def test_a_function_with_no_dispatches(show):
 def test_a_long_function_is_drawn_only_where_it_is_seen(show):
     page = show(chain(3000))
     assert page.locator("body *").count() < 1000
-    page.click("#overview")
+    page.locator("#graph").evaluate("(rows) => rows.scrollTo(0, rows.scrollHeight / 2 - 200)")
     assert in_view(row(page, 1500))
     assert page.locator("[data-split='0']").count() == 1
     page.locator("#results .result").last.click()
     assert in_view(row(page, 2999))
     page.click("#tabs :text('Dispatches')")
     page.locator("#results").evaluate("(list) => list.scrollTo(0, list.scrollHeight)")
-    assert in_view(page.locator("#results").get_by_text("#2999", exact=True))
+    assert in_view(page.locator("#results").get_by_text("group 2999", exact=True))
     assert page.locator("body *").count() < 1000
 
 
@@ -392,36 +359,78 @@ def test_without_kernels_it_opens_on_the_function_with_the_most_dispatches(show)
 
 
 def test_it_opens_on_the_slowest_kernels_and_the_function_that_launches_them(model):
-    assert heading(model) == "@main"
-    assert model.inner_text("#ranking").startswith("Measured: the kernels take 10.00 ms")
+    assert texts(model, "option:checked") == ["@main (6)"]
+    assert model.inner_text("#ranking").startswith("The kernels take 10.00 ms in one call.")
     assert kernel_names(model) == [SOFTMAX, MATMUL, COPY, PACK]
-    assert texts(model, "th") == ["Kernel", "Time", "Share", "Calls", "GFLOP/s", "GB/s"]
+    assert texts(model, "th") == ["Kernel", "Time", "Share", "Calls", "GFLOP/s", "GB/s", "Of limit"]
     figures = "td:not(:first-child)"
-    assert texts(model, f"tr:nth-child(2) {figures}") == ["2.00 ms", "20.0%", "3", "6.00", "1.50"]
-    assert texts(model, f"tr:nth-child(4) {figures}") == ["not run", "0.0%", "9", "", ""]
+    matmul = ["2.00 ms", "20.0%", "3", "6.00", "1.50", "?"]
+    assert texts(model, f"tr:nth-child(2) {figures}") == matmul
+    assert texts(model, f"tr:nth-child(4) {figures}") == ["not run", "0.0%", "9", "", "", ""]
     assert texts(model, "tr:nth-child(3) .about > *") == ["/Concat", "copying-pass"]
-    assert texts(model, ".kind > *")[:3] == ["softmax", "1 kernel", "60.0%"]
 
 
-def test_a_tuned_report_has_the_times_before_and_after(show):
-    functions, kernels = layers()
-    kernels = (replace(k, baseline_seconds=0.009 if k.name == MATMUL else None) for k in kernels)
-    page = show(*functions, kernels=tuple(kernels))
+def test_it_leads_with_the_step_that_concerns_the_most_time(show):
+    page = show(report=diagnosed(model="net.onnx", call_seconds=0.0125))
+    assert (page.title(), texts(page, "h1")) == ("net.onnx: dispatch report", ["net.onnx"])
+    assert "10.00 ms in kernels and 2.50 ms outside them" in page.inner_text("#ranking")
+    assert texts(page, ".remedy > p") == [
+        "Try iree-dispatch-tune. That concerns 2 kernels, with 64% of a call.",
+        "Build with --optimize. That concerns 1 kernel, with 16% of a call.",
+    ]
+    assert texts(page, ".copyable code") == ["iree-dispatch-tune", "--optimize"]
+    page.click(".concerned :text-is('dispatch_1')")
+    assert (heading(page), texts(page, ".full-name")) == ("dispatch_1", [MATMUL])
+    [cause] = texts(page, ".chosen .cause")
+    assert "data tiling is off" in cause
+    assert texts(page, ".step > p") == [f"{cause} Build with --optimize."]
+    assert texts(page, ".chosen .by-limit") == ["15%"]
+
+
+def test_a_page_where_tuning_won(show):
+    kept, left_out = (Trial("<b>packed</b>", 2.5), Trial("tiles", 1.04)), (Trial("O3", 0.98),)
+    report = diagnosed(tuning=replace(NO_GAIN, kept=kept, left_out=left_out, **WON))
+    kernels = (
+        replace(k, baseline_seconds=0.009 if k.name == MATMUL else None) for k in report.kernels
+    )
+    page = show(report=Report.from_json(replace(report, kernels=tuple(kernels)).to_json()))
+    assert texts(page, ".tuning") == [
+        "Tuning made it 2.60 times as quick (2.50 to 2.70 with 95% confidence), at 10.00 ms a call."
+    ]
+    assert texts(page, "#details h2") == ["Kept", "Tried and left out"]
+    assert [text.replace(TIMES, " ") for text in texts(page, ".trial")] == [
+        "2.50 <b>packed</b>",
+        "1.040 tiles",
+        "0.980 O3",
+    ]
     assert texts(page, "th")[:3] == ["Kernel", "Before", "After"]
     assert texts(page, "tr:nth-child(2) td")[1:3] == ["9.00 ms", "2.00 ms"]
     assert texts(page, "tr:nth-child(1) td")[1:3] == ["", "6.00 ms"]
+    assert page.locator(".copyable").count() == 0  # The search was finished.
 
 
-def test_a_kernel_with_dynamic_sizes_has_a_time_but_no_rates(show):
-    functions, kernels = layers()
-    page = show(*functions, kernels=tuple(replace(kernel, dynamic=True) for kernel in kernels))
-    assert texts(page, "tr:nth-child(2) td:not(:first-child)") == [
-        "2.00 ms",
-        "20.0%",
-        "3",
-        "?",
-        "?",
-    ]
+def test_a_page_where_the_baseline_stayed(show):
+    page = show(report=diagnosed(tuning=replace(NO_GAIN, finished=False)))
+    assert "so it stays, at 10.00 ms a call. The search was cut short." in page.inner_text(
+        ".tuning"
+    )
+    assert "resumes the search" in page.inner_text(".step")
+
+
+def test_going_back_restores_the_place_in_the_list_and_the_focus(show):
+    kernels = tuple(Kernel(f"f_dispatch_{n}", 1, 1, 1, 1 / (n + 1)) for n in range(80))
+    page = show(diamond(), kernels=kernels)
+    page.click(".kernel:has-text('dispatch_60')")
+    scrolled = page.locator("#kernels").evaluate("(list) => (list.scrollTop += 100)")
+    page.keyboard.type("/add")
+    go_back(page)
+    assert page.locator("#kernels").evaluate("(list) => list.scrollTop") == scrolled
+    page.keyboard.press("Escape")
+    page.click(".kernel:has-text('dispatch_60')")
+    page.click("#tabs :text('Splits')")
+    go_back(page)
+    page.keyboard.press("ArrowDown")
+    assert heading(page) == "dispatch_61"
 
 
 def test_without_a_profile_it_says_that_it_estimates(show):
@@ -429,10 +438,10 @@ def test_without_a_profile_it_says_that_it_estimates(show):
     kernels = tuple(replace(kernel, seconds=None) for kernel in kernels)
     page = show(*functions, diamond(), kernels=kernels, assumed_size=77)
     assert page.inner_text("#ranking").startswith("Estimated")
-    assert "Dynamic sizes count as 77" in page.inner_text("#ranking")
+    assert "each dynamic size of an input as 77" in page.inner_text("#ranking")
     assert kernel_names(page) == [MATMUL, SOFTMAX, COPY, PACK]
     first = texts(page, "tr:first-child td:not(:first-child)")
-    assert first == ["~600.0 us", "60.0%", "3", "4 M", "976.6 KiB"]
+    assert first == ["~600.0 us", "60.0%", "3", "4.0 M", "976.6 KiB"]
 
 
 def test_the_kernels_sort_by_each_column(model):
@@ -447,14 +456,12 @@ def test_the_kernels_sort_by_each_column(model):
         model.click(f"th.by-{column} button")
         assert kernel_names(model) == expected, column
     model.keyboard.type("jj")
-    assert heading(model) == COPY
+    assert heading(model) == "dispatch_10"
 
 
-def test_a_kernel_leads_to_its_nodes_remedies_splits_and_dispatches(model):
-    model.click(f".kernel:has-text('{SOFTMAX}')")
+def test_a_kernel_leads_to_its_nodes_splits_and_dispatches(model):
+    model.click(f"[title='{SOFTMAX}']")
     assert texts(model, "section > .nodes") == [f"/layer.{i}/Softmax" for i in range(3)]
-    assert texts(model, ".remedy .copyable code") == ["--fuse-more --and-more", "--their-flag"]
-    assert "not compiled" in model.text_content(".hint")
     assert texts(model, "#details .result > :nth-child(2)") == [THRICE, "2.0 KiB"]
     assert texts(model, ".card.op > *") == [
         "softmaxrootroot",
@@ -462,21 +469,22 @@ def test_a_kernel_leads_to_its_nodes_remedies_splits_and_dispatches(model):
         "/layer.0/Softmax",
         "src/net.py:1:1",
     ]
-    model.click("#details .number:text-is('#5')")
-    assert texts(model, "#details dd")[0] == SOFTMAX
+    model.click("#details .number:text-is('3')")
+    assert heading(model) == "dispatch_2, call 3 of 3"
     model.click(".to-graph")
-    assert texts(model, ".dispatch.chosen .number") == ["#5"]
+    assert texts(model, "[data-dispatch='5'].chosen .number") == ["dispatch_2"]
 
 
 def test_a_kernel_leads_into_another_function(model):
-    model.click(f".kernel:has-text('{PACK}')")
-    model.click("#details .number:text-is('#8')")
+    model.click(f"[title='{PACK}']")
+    model.click("#details .number:text-is('9')")
     model.reload()
-    assert (heading(model), texts(model, "option:checked")) == ("Dispatch #8", ["@setup (9)"])
+    assert heading(model) == "dispatch_0, call 9 of 9"
+    assert texts(model, "option:checked") == ["@setup (9)"]
 
 
 def test_a_kernel_of_another_pass_names_the_pass_and_its_source(model):
-    model.click(f".kernel:has-text('{COPY}')")
+    model.click(f"[title='{COPY}']")
     assert texts(model, ".made-by code") == ["copying-pass"]
     assert texts(model, ".card.op > *") == ["tensor.concat", "/Concat", "src/net.py:40:1"]
 
@@ -485,8 +493,9 @@ def test_repeats_show_once_ranked_by_their_total(model):
     model.click("#tabs :text('Splits')")
     assert texts(model, "#results .result > :nth-child(2)") == [THRICE, "2.0 KiB"]
     model.keyboard.press("n")
-    model.click(".repeats :text('#4 → #5')")
-    assert heading(model) == "Split #4 → #5"
+    model.click(".repeats :text('3')")
+    assert heading(model) == "Split dispatch_1 → dispatch_2"
+    assert texts(model, ".end .number") == [f"dispatch_{n}, call 3 of 3" for n in (1, 2)]
     assert texts(model, ".result.chosen .name") == ["within"]
 
 
@@ -494,7 +503,19 @@ def test_a_split_says_what_was_tried_and_which_pass_could_help(model):
     model.click("#tabs :text('Splits')")
     model.keyboard.type("nn")
     assert texts(model, ".other-pass code") == ["their-pass", "--their-flag"]
-    assert texts(model, ".tried") == ["Tried, and did not help: one, two"]
+    assert not model.is_visible(".tried p")
+    model.click(".tried summary")
+    assert model.inner_text(".tried p") == "one, two"
+
+
+def test_an_entry_says_how_far_it_reaches_and_a_missing_one_says_why(show):
+    a, b = dispatch(0, "a"), dispatch(1, "b")
+    risky = replace(split(a, b, "r", 8), reversal="[[entry]]", caveat="It is slower.")
+    page = show(function("f", (a, b), (risky, risky, replace(split(a, b, "s", 1), caveat="No."))))
+    page.keyboard.press("n")
+    assert "at only this one of the 2 places. It is slower." in page.inner_text(".risky")
+    page.keyboard.press("n")
+    assert texts(page, ".no-entry, .reversal") == ["No."]
 
 
 def test_a_dynamic_split_shows_its_estimate_as_one(show):
@@ -523,7 +544,7 @@ def test_a_line_is_found_whole_and_the_graph_moves_to_it(show):
     page = show(replace(chain(210), splits=()))
     for query in ("net.py:20", "net.py:20:", "src/net.py:20:0", ":20"):
         page.fill("#search", query)
-        assert texts(page, "#results .result > :nth-child(2)") == ["#20"], query
+        assert texts(page, "#results .result > :nth-child(2)") == ["group 20"], query
     page.fill("#search", "net.py:200")
     assert in_view(row(page, 200))
 
@@ -531,7 +552,7 @@ def test_a_line_is_found_whole_and_the_graph_moves_to_it(show):
 def test_a_node_whose_name_looks_like_a_line_is_found(show):
     page = show(function("f", (launch(0, None, "", "input:1"), launch(1, None, "", "input:12"))))
     page.fill("#search", "input:1")
-    assert texts(page, "#results .result > :nth-child(2)") == ["#0"]
+    assert texts(page, "#results .result > :nth-child(2)") == ["group 0"]
 
 
 def test_a_search_says_where_its_matches_are_hidden(show):
@@ -544,7 +565,7 @@ def test_a_search_says_where_its_matches_are_hidden(show):
     page.fill("#search", "skip")
     assert "Nothing matches" not in page.inner_text("#results")
     page.click("#narrowing :text('1 match in @chain')")
-    assert listed(page) == ["#0 → #1"]
+    assert listed(page) == ["group 0 → group 1"]
     page.fill("#search", "nowhere")
     assert page.inner_text("#results") == "Nothing matches."
 
@@ -556,22 +577,21 @@ def test_escape_leaves_the_search_box(show):
         page.keyboard.press("Escape")
         page.keyboard.press("j")
         assert page.input_value("#search") == ""
-    assert heading(page) == "Dispatch #2"
+    assert heading(page) == "group 2"
 
 
 def test_rows_show_their_hints_and_a_click_brings_back_the_list_of_them(model):
-    assert texts(model, ".kernel:has(.fusable) .kernel-name") == [SOFTMAX, MATMUL]
     model.click("#tabs :text('Splits')")
     assert texts(model, ".result:has(.fusable) .name") == ["within"]
-    assert texts(model, ".dispatch:has(.hinted) .number") == ["#1", "#3", "#5"]
+    assert texts(model, ".dispatch:has(.hinted) .number") == ["dispatch_2"] * 3
     row(model, 1).locator(".number").click()
     model.click("#summary")
-    assert texts(model, ".hint > p") == [
-        "Fuses 3 splits: 3.0 KiB moved, and 2.00 ms in the quicker ends"
-    ]
+    assert texts(model, ".hint > p") == ["Fuses 3 splits, 3.0 KiB in all"]
+    assert "not compiled" in model.text_content(".hint")
 
 
 def test_flags_are_copied_by_a_click(model):
+    model.click("#tabs :text('Splits')")
     model.click(".hint .copy")
     model.wait_for_selector(".copy:text('Copied')")
     model.focus("#search")
@@ -603,7 +623,7 @@ def test_the_entry_that_reverses_a_split_or_a_fusion_is_copied_as_it_is(show):
 
 def test_a_dynamic_kernel_has_a_time_and_no_rates(show):
     page = show(diamond(), kernels=(Kernel("k", 1, 8, 8, 0.5, dynamic=True),))
-    assert texts(page, "td:not(:first-child)") == ["500.00 ms", "100.0%", "1", "?", "?"]
+    assert texts(page, "td:not(:first-child)") == ["500.00 ms", "100.0%", "1", "?", "?", "?"]
 
 
 def test_the_neighbours_of_a_dispatch_come_before_its_ir(show):
@@ -613,9 +633,15 @@ def test_the_neighbours_of_a_dispatch_come_before_its_ir(show):
     assert [in_view(each) for each in page.locator("#details .result").all()] == [True, True]
 
 
-@pytest.mark.parametrize("width", [700, 900, 1500])
-def test_nothing_is_cut_off(model, width):
-    model.set_viewport_size({"width": width, "height": 700})
+@pytest.mark.parametrize("width", [700, 900, 1280])
+def test_nothing_is_cut_off(show, width):
+    report = diagnosed(model="a_model_with_a_long_name.onnx")
+    setup, main = report.functions
+    splits = tuple(replace(each, reversal=f"producer = {'long ' * 40}") for each in main.splits)
+    long = replace(report.kernels[0], name=f"main_dispatch_7_{'1536x' * 30}_f32")
+    functions, kernels = (setup, replace(main, splits=splits)), (*report.kernels, long)
+    model = show(report=replace(report, functions=functions, kernels=kernels))
+    model.set_viewport_size({"width": width, "height": 720})
     for tab in ("Kernels", "Splits"):
         model.click(f"#tabs :text('{tab}')")
         model.keyboard.press("n")
@@ -624,7 +650,8 @@ def test_nothing_is_cut_off(model, width):
         ).evaluate_all(
             "(all) => all.filter((e) => e.getBoundingClientRect().right > innerWidth).length"
         )
-        clipped = model.locator("html, footer, #kernels, #details").evaluate_all(
+        whole = "html, footer, #kernels, #details, .kernel-name, .cause, .copyable code"
+        clipped = model.locator(whole).evaluate_all(
             "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).length"
         )
         assert (outside, clipped) == (0, 0), tab

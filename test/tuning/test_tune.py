@@ -88,8 +88,9 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     tuned = Path("tuned.vmfb").read_bytes()
     assert idp.compile_model(MODEL, flags, plan="plan.toml") == tuned
     assert idp.compile_model(MODEL, flags) != tuned
-    kernels = idp.Report.from_json(Path("report.json").read_text()).kernels
-    matmuls = [kernel for kernel in kernels if "matmul" in kernel.name]
+    report = idp.Report.from_json(Path("report.json").read_text())
+    assert report.tuning.speedup > 1 and report.tuning.kept[0].change.startswith("split")
+    matmuls = [kernel for kernel in report.kernels if "matmul" in kernel.name]
     # A fill and a matmul are left of what was a fill, a matmul and an epilogue.
     assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(9, 4)}
 

@@ -57,17 +57,16 @@ function recordAddress(view, run, placeLeft) {
 
 const PANES = ["kernels", "results", "graph", "details"];
 
-/** How far each pane is scrolled, and what has the focus: an element, or a button in it. */
+/** How far each pane is scrolled, and which pane has the focus, with the button in it. */
 function currentPlace() {
-  const holder = document.activeElement.closest("[id]");
-  const button = [...(holder?.querySelectorAll("button") ?? [])].indexOf(document.activeElement);
-  return { scrolls: PANES.map((id) => byId(id).scrollTop), focus: holder?.id, button };
+  const focused = document.activeElement;
+  const pane = PANES.find((id) => byId(id).contains(focused));
+  const button = [...byId("details").querySelectorAll("button")].indexOf(focused);
+  return { scrolls: PANES.map((id) => byId(id).scrollTop), pane, button };
 }
 
-function returnTo({ scrolls, focus, button }) {
+function returnTo({ scrolls, pane, button }) {
   PANES.forEach((id, i) => (byId(id).scrollTop = scrolls[i]));
-  const holder = byId(focus);
-  // The rows of a list are made anew as it scrolls, so the list itself takes the focus.
-  const exact = !holder?.matches(".scroller") && holder?.querySelectorAll("button")[button];
-  (exact || holder)?.focus({ preventScroll: true });
+  const target = byId("details").querySelectorAll("button")[button] ?? byId(pane) ?? listElement();
+  target.focus({ preventScroll: true });
 }
