@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
+from iree_dispatch_py.compiler.advising import advised, advised_from_afar, shapes_of
 from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.calling import choose_calls, reading_export, require_runnable
 from iree_dispatch_py.compiler.checking import Checker
@@ -137,6 +138,7 @@ def compile_model(
                 model, build.settings, build.model, diagnostics
             )
         calls = choose_calls(model, entries, settings, run) if is_run else []
+        build.shapes = shapes_of(calls[0]) if profile is True else None
         references = references_for(model, build.model, build.settings) if check else []
         try:
             build = _run_optimized(build, file) if optimize else _run(build, file)
@@ -156,8 +158,9 @@ def compile_model(
             progress("profiling")
             calls = [reading_export(call, build.settings) for call in calls]
             report = profile_calls(module, calls, report, diagnostics)
+            report = advised(report, build, module, calls[0])
         elif report and recorded:
-            report = with_recorded_times(report, recorded, diagnostics)
+            report = advised_from_afar(with_recorded_times(report, recorded, diagnostics), build)
         hand_over_export(build.settings, settings)
     if settings.compile_to == _HANDED_OVER:
         diagnostics(f"remark: stock IREE finishes this with: {_finishing_command(build)}\n")

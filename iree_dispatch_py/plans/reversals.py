@@ -27,8 +27,7 @@ class Reversals:
         between = self._joined_by_fusing(producer, consumer)
         if not isinstance(between, frozenset):
             return between
-        caveat = "\nIREE seldom compiles a kernel that holds the ops between." if between else ""
-        return self._text(Action.FUSE, (producer, consumer), caveat)
+        return self._text(Action.FUSE, (producer, consumer))
 
     def of_fusions(self, group: Group) -> dict[Node, str]:
         """For each member but the founder, the entry that cuts the edge by which it joined."""
@@ -50,19 +49,19 @@ class Reversals:
         between = ops_between(first.members, second.members, lambda node: node not in group_of)
         return self._partition.forbid_merge(first, second, between) or between
 
-    def _text(self, action: Action, place: Place, caveat: str = "") -> str:
+    def _text(self, action: Action, place: Place) -> str:
         """An entry for all repeats still fits when a layer is added, and one that counts fails."""
         entry = self._places.entry_for(action, [place])
         if (key := (action, entry.pattern)) not in self._suits_all:
             self._suits_all[key] = self._can_reverse(action, self._places.repeats(entry.pattern))
         if not self._suits_all[key]:
             others = f"\nThis covers only one of the {entry.of} places like it." * (entry.of != 1)
-            return replace(entry, comment=entry.comment + others + caveat).to_toml()
+            return replace(entry, comment=entry.comment + others).to_toml()
         alone = (
             f"\nThis covers all {entry.of} places like it. For this one alone, "
             f"write only = {list(entry.only or ())} and of = {entry.of}."
         )
-        comment = entry.comment + alone * (entry.of != 1) + caveat
+        comment = entry.comment + alone * (entry.of != 1)
         return replace(entry, only=None, of=None, comment=comment).to_toml()
 
     def _can_reverse(self, action: Action, places: Sequence[Place]) -> bool:

@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
+from iree_dispatch_py.compiler.advising import shapes_of, with_tuning
 from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
 from iree_dispatch_py.compiler.calling import choose_calls, require_runnable
 from iree_dispatch_py.compiler.checking import Checker
@@ -95,6 +96,7 @@ def tune(
             checkpoints=folder,
             with_report=True,
             with_plan=True,
+            shapes=shapes_of(call),
         )
 
         builder = Builder(template, folder, executor, show)
@@ -113,7 +115,7 @@ def tune(
         *before, after = (
             with_times(measurer.built[c].report, s.kernels) for c, s in samples.items()
         )
-        return TuneResult(
+        result = TuneResult(
             module=builder.path(winner).read_bytes(),
             plan=measurer.built[winner].plan,
             report=with_baseline(after, *before) if before else after,
@@ -124,6 +126,7 @@ def tune(
             finished=finished,
             left_out=search.left_out_of(winner),
         )
+        return replace(result, report=with_tuning(result.report, result.tuning, result.plan, call))
 
 
 def _check_request(settings: Settings, budget: float, policy: str | None, is_remote: bool) -> None:

@@ -44,9 +44,29 @@ const KIND_NAMES = { outside: "outside op" };
 let currentRun = null;
 
 /** Steps of one `run`, such as the letters of a search, share one entry in the history. */
-function recordAddress(view, run) {
+function recordAddress(view, run, placeLeft) {
   const address = addressOf(view);
   if (address === location.hash) return;
-  history[run && run === currentRun ? "replaceState" : "pushState"](null, "", address);
+  if (run && run === currentRun) history.replaceState(null, "", address);
+  else {
+    history.replaceState(placeLeft, "");
+    history.pushState(null, "", address);
+  }
   currentRun = run;
+}
+
+const PANES = ["kernels", "results", "graph", "details"];
+
+/** How far each pane is scrolled, and which pane has the focus, with the button in it. */
+function currentPlace() {
+  const focused = document.activeElement;
+  const pane = PANES.find((id) => byId(id).contains(focused));
+  const button = [...byId("details").querySelectorAll("button")].indexOf(focused);
+  return { scrolls: PANES.map((id) => byId(id).scrollTop), pane, button };
+}
+
+function returnTo({ scrolls, pane, button }) {
+  PANES.forEach((id, i) => (byId(id).scrollTop = scrolls[i]));
+  const target = byId("details").querySelectorAll("button")[button] ?? byId(pane) ?? listElement();
+  target.focus({ preventScroll: true });
 }
