@@ -93,7 +93,7 @@ def _values_of_one_row(
     row = node.results[0].type.rank - 2
     cuts = {op.operands[row + 1] for op in readers}
     rows: dict[bindings.Value, set[bindings.Value]] = {}
-    from_pixels, last = set[bindings.Value](), {}
+    from_pixels, last = set[bindings.Value](), dict[bindings.Value, None]()
     for op in children(node.op):
         operands = list(op.operands)
         own = set[bindings.Value]().union(*(rows.get(each, ()) for each in operands))

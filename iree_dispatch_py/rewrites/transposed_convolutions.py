@@ -64,7 +64,7 @@ class TransposedConvolution(Rewrite):
         if (node := term.node) is None or (window := window_of(node)) is None:
             return None
         roles = window.batch, window.axes, window.inputs, window.outputs, window.depth
-        if list(map(len, roles)) != [1, 2, 1, 1, 0] or not can_be_restated(node):
+        if [len(role) for role in roles] != [1, 2, 1, 1, 0] or not can_be_restated(node):
             return None
         if not sums_products(node) or any(element_of(u.value) != "f32" for u in node.operands):
             return None

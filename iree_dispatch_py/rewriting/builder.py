@@ -91,7 +91,7 @@ class Scalar:
                 return Scalar(self.body.capture(outside[value]), self.body)
             op = value.owner
             if op.name == "linalg.index":
-                return indices[op.attributes["dim"].value]
+                return indices[int(op.attributes["dim"].value)]
             operands = [twin(each).handle for each in op.operands]
             return Scalar(self.body.clone(op, operands).results[value.result_number], self.body)
 

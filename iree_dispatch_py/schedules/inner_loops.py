@@ -1,8 +1,7 @@
-"""Writes the inner loop of a matmul, where IREE's has three faults.
+"""Writes the inner loop of a matmul in the two cases where IREE's is several times too slow.
 
-- It waits for each panel of weights to come from memory. Here the next one is fetched meanwhile.
-- x86's `pmaddwd` multiplies two pairs of `i16` and adds them, but IREE widens each to `i32`.
-- In the last rows of a dynamic size it masks each load and each product. Here the missing rows
+- Pairs of `i16`: x86's `pmaddwd` multiplies two and adds them, but IREE widens each to `i32`.
+- The last rows of a dynamic size: IREE masks each load and each product. Here the missing rows
   repeat the last one, and only the store is masked.
 
 It works on a kernel that IREE has tiled, vectorized and bufferized.
@@ -10,10 +9,9 @@ It works on a kernel that IREE has tiled, vectorized and bufferized.
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
-from math import prod
 from typing import NamedTuple
 
-from iree_dispatch_py.bindings import Operation, Value, bindings_of
+from iree_dispatch_py.bindings import Attribute, Operation, Value, bindings_of
 from iree_dispatch_py.bindings.affine import read_map
 from iree_dispatch_py.bindings.operations import defining_op, descendants, parent_of
 from iree_dispatch_py.target import Target
@@ -24,9 +22,6 @@ _PMADDWD = {
     4: ("sse2", "llvm.x86.sse2.pmadd.wd"),
 }
 """By the number of sums that it gives: the CPU's feature, and LLVM's name for it."""
-_CACHE_LINE, _CACHED_BYTES = 64, 128 << 10
-_FETCHING_TILES = 4
-"""So many share the fetch of a panel. Fewer would ask for it quicker than memory gives it."""
 _SAME_ELEMENTS = ("arith.extsi", "vector.shape_cast")
 
 Point = Mapping[int, int]
@@ -89,12 +84,6 @@ def _unroll(contract: Operation, target: Target) -> None:
     replaced = holder if holder is not None and holder.name == "vector.mask" else contract
     emit, width = _Emitter(replaced), sizes[lane]
     sums = [emit.row(total, [*row.values()]) for row in points(rows)]
-    row, depth = ([loop for loop in loops if sizes[loop] > 1] for loops in (rows, steps))
-    if len(row) == len(depth) == 1 and _is_packed(right, [*depth, lane, *pair], width):
-        lines = sizes[depth[0]] * width * 4 // _CACHE_LINE
-        for line in range(0, lines, _FETCHING_TILES):
-            first_row = left.read.operands[1 + left.dims[row[0]]]
-            emit.prefetch(right, right.dims[depth[0]], first_row, sizes[row[0]], line)
     for step in points(steps):
         for number, row in enumerate(points(rows)):
             x = emit.load(left, step | row, [2] if pair else [])
@@ -141,13 +130,6 @@ def _are_last(operand: _Operand, loops: Sequence[int]) -> bool:
     return [operand.dims.get(loop) for loop in loops] == list(range(rank - len(loops), rank))
 
 
-def _is_packed(operand: _Operand, loops: Sequence[int], width: int) -> bool:
-    """Whether it is a row of panels that is too large to stay in a near cache."""
-    shape = operand.memref.type.shape
-    is_large = operand.memref.type.has_static_shape and 4 * prod(shape) > _CACHED_BYTES
-    return is_large and _are_last(operand, loops) and shape[operand.dims[loops[1]]] == width
-
-
 def _constant(value: Value) -> int | None:
     op = defining_op(value)
     return op.attributes["value"].value if op and op.name == "arith.constant" else None
@@ -180,20 +162,6 @@ class _Emitter:
         }
         operands = [memref, *indices, rest[len(indices)]]
         return self._op("vector.transfer_read", operands, _vector(shape, element), **attributes)
-
-    def prefetch(self, panels: _Operand, dim: int, row: Value, height: int, line: int) -> None:
-        """Each of the first few tiles of rows fetches its share of the next panel."""
-        memref, *indices, _ = panels.read.operands
-        depth, index = memref.type.shape[dim], self._index
-        tile = self._same("arith.divui", row, index(height))
-        tile = self._same("arith.minui", tile, index(_FETCHING_TILES - 1))
-        done = self._same("arith.addi", self._same("arith.muli", tile, index(depth)), indices[dim])
-        share = self._same("arith.divui", done, index(_FETCHING_TILES))
-        indices[dim] = self._same("arith.addi", share, index(depth))
-        per_line = _CACHE_LINE // 4
-        indices[dim + 1] = index(line // _FETCHING_TILES * per_line)
-        hints = {"isWrite": "false", "localityHint": "2 : i32", "isDataCache": "true"}
-        self._create("memref.prefetch", [memref, *indices], [], hints)
 
     def add_products(self, x: Value, w: Value, total: Value) -> Value:
         return self._same("vector.fma", self._op("vector.broadcast", [x], str(w.type)), w, total)
@@ -233,18 +201,13 @@ class _Emitter:
         return self._op(name, list(operands), str(operands[0].type))
 
     def _op(self, name: str, operands: list[Value], result: str, **attributes: str) -> Value:
-        return self._create(name, operands, [result], attributes).results[0]
-
-    def _create(
-        self, name: str, operands: list[Value], results: list[str], attributes: dict[str, str]
-    ) -> Operation:
         ir, anchor = self._ir, self._anchor
-        parsed = {key: ir.Attribute.parse(text, anchor.context) for key, text in attributes.items()}
-        types, place = (
-            [ir.Type.parse(t, anchor.context) for t in results],
-            ir.InsertionPoint(anchor),
-        )
-        return ir.Operation.create(name, types, operands, parsed, loc=anchor.location, ip=place)
+        parsed: dict[str, Attribute] = {
+            key: ir.Attribute.parse(text, anchor.context) for key, text in attributes.items()
+        }
+        types, place = [ir.Type.parse(result, anchor.context)], ir.InsertionPoint(anchor)
+        op = ir.Operation.create(name, types, operands, parsed, loc=anchor.location, ip=place)
+        return op.results[0]
 
 
 def _vector(shape: Sequence[int], element: object) -> str:

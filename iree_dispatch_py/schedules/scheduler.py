@@ -9,8 +9,8 @@ from iree_dispatch_py.errors import PlanError, blame_user_code
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.contraction import is_contraction
-from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
+from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.signatures import signature
 from iree_dispatch_py.schedules.lowering_config import is_root, read_schedule
@@ -51,7 +51,9 @@ def choose_schedule(
         if root is None or (default := read_schedule(kernel, root.op)) is None:
             return None
         place, loops = signature(root), describe(root).loops
-        is_matmul = is_contraction(root)
+        needs_a_loop = is_contraction(root) and (
+            sums_short_products(root) or None in loop_ranges(root)
+        )
         schedules = [planned[place]] if place in planned else []
         for each in schedulers:
             with blame_user_code(f"the scheduler '{type(each).__name__}'"):
@@ -63,7 +65,7 @@ def choose_schedule(
                     f'{level} takes {loops} sizes from 0 for "{place}", not {list(sizes)}'
                 )
     first, *others = dict.fromkeys([*schedules, Schedule()])
-    is_own = is_matmul and target.triple.startswith("x86") and _has_one_level(first, default)
+    is_own = needs_a_loop and target.triple.startswith("x86") and _has_one_level(first, default)
     return Scheduled(place, first, tuple(others), is_own) if schedules else None
 
 

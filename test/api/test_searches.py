@@ -80,7 +80,9 @@ def merging(base, *pairs):
 def test_a_search_in_a_file_merges_two_groups(tmp_path, command, dispatch):
     (tmp_path / "mine.py").write_text(SEARCH)
     # The product is returned too, so the built-in policy gives it no consumer.
-    (tmp_path / "in.mlir").write_text(function(matmul("p", "a"), add("s", "p", "a"), returns="ps"))
+    zeros = "%d = arith.constant dense<0.0> : !m"
+    ops = zeros, matmul("p", "a").replace("outs(%a", "outs(%d"), add("s", "p", "a")
+    (tmp_path / "in.mlir").write_text(function(*ops, returns="ps"))
 
     def dispatches(policy):
         program = Path(sysconfig.get_path("scripts"), command[0])

@@ -8,6 +8,8 @@ from fuzzing.runners import run_ours
 from generator import UPSTREAM, generate
 from generator.inputs import inputs
 
+from iree_dispatch_py.safeguards.fences import remove_fences
+
 pytestmark = pytest.mark.upstream
 
 
@@ -20,6 +22,7 @@ def with_regions_inlined(text):
         for result, value in zip(region.results, terminator.operands, strict=True):
             result.replace_all_uses_with(value)
         region.erase()
+    remove_fences(module.operation, lasting=True)
     return module
 
 

@@ -6,11 +6,11 @@
 
 // UNKNOWN: unknown rewrite 'nothing'; choose from attention
 
-// AVX2:   tensor<5x7xf32>, tensor<4x7x16xf32>) outs(%{{.*}} : tensor<5x4x16xf32>)
-// AVX512: tensor<5x7xf32>, tensor<2x7x32xf32>) outs(%{{.*}} : tensor<5x2x32xf32>)
-func.func @a_panel_is_two_vectors_wide(%a: tensor<5x7xf32>, %b: tensor<7x64xf32>, %c: tensor<5x64xf32>) -> tensor<5x64xf32> {
-  %y = linalg.matmul ins(%a, %b : tensor<5x7xf32>, tensor<7x64xf32>) outs(%c : tensor<5x64xf32>) -> tensor<5x64xf32>
-  return %y : tensor<5x64xf32>
+// AVX2:   tensor<17x7xf32>, tensor<4x7x16xf32>) outs(%{{.*}} : tensor<17x4x16xf32>)
+// AVX512: tensor<17x7xf32>, tensor<2x7x32xf32>) outs(%{{.*}} : tensor<17x2x32xf32>)
+func.func @a_panel_is_two_vectors_wide(%a: tensor<17x7xf32>, %b: tensor<7x64xf32>, %c: tensor<17x64xf32>) -> tensor<17x64xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<17x7xf32>, tensor<7x64xf32>) outs(%c : tensor<17x64xf32>) -> tensor<17x64xf32>
+  return %y : tensor<17x64xf32>
 }
 
 // 1,024 products of 128 * 128 reach 2^24, so 3,072 make three sums.

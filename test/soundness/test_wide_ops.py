@@ -18,15 +18,16 @@ def test_wide_ops_keep_their_operands_in_order(parse, policy):
 
     forwards, backwards = range(WIDTH), range(WIDTH)[::-1]
     types = ", ".join(["!t"] * WIDTH)
-    matmul = "linalg.matmul ins(%a, %a : !t, !t) outs(%a : !t) -> !t"
+    matmul = "linalg.matmul ins(%a, %a : !t, !t) outs(%zero : !t) -> !t"
     module = parse(f"""!t = tensor<1x1xf32>
     func.func @f(%a: !t) -> ({types}) {{
+      %zero = arith.constant dense<0.0> : !t
       {" ".join(f"%m{n} = {matmul}" for n in forwards)}
       "some.sink"({listed(backwards)}) : ({types}) -> ()
       return {listed(forwards)} : {types}
     }}""")
     form_dispatch_regions(module, policy=policy)
-    *regions, sink, end = children(module.body.operations[0])
+    _, *regions, sink, end = children(module.body.operations[0])
     results = [region.results[0] for region in regions]
     assert [region.name for region in regions] == ["flow.dispatch.region"] * WIDTH
     assert (list(end.operands), list(sink.operands)) == (results, results[::-1])

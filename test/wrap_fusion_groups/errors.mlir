@@ -72,9 +72,9 @@ func.func @member_in_a_branch(%a: !t, %flag: i1) -> !t {
 // -----
 
 !t = tensor<8x8xf32>
-func.func @member_that_a_branch_would_hide(%a: !t, %flag: i1) -> !t {
+func.func @member_that_a_branch_would_hide(%a: !t, %b: !t, %flag: i1) -> !t {
   // expected-error @below {{cannot wrap}}
-  %m = linalg.matmul {__fused_op__ = [0]} ins(%a, %a : !t, !t) outs(%a : !t) -> !t
+  %m = linalg.matmul {__fused_op__ = [0]} ins(%a, %a : !t, !t) outs(%b : !t) -> !t
   %n = scf.if %flag -> !t {
     %k = linalg.copy {__root_op__ = 0} ins(%m : !t) outs(%a : !t) -> !t
     scf.yield %k : !t
