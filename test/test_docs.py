@@ -57,7 +57,9 @@ def snippets():
         for block in blocks_of(page):
             is_code = block.language in ("python", "sh", "console")
             if is_code and not block.words.keys() & {"file", "install"}:
-                yield pytest.param(page, block, id=f"{page.name}:{block.line}")
+                # `nox -s shipping` selects by this word.
+                suffix = "-pytorch" if block.words.get("needs") == "torch" else ""
+                yield pytest.param(page, block, id=f"{page.name}:{block.line}{suffix}")
 
 
 def skip_unless_it_can_run(block, config):
@@ -120,3 +122,13 @@ def test_links_lead_to_files(page):
     prose = FENCE.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    def anchors(file):
+        headings = re.findall(r"(?m)^#+ (.*)", FENCE.sub("", file.read_text(encoding="utf-8")))
+        return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+    links = re.findall(r"\]\(([^)#:]*)#([^)]*)\)", page.read_text(encoding="utf-8"))
+    assert [(to, at) for to, at in links if at not in anchors(page.parent / (to or page))] == []

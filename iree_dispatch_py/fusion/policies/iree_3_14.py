@@ -1,4 +1,19 @@
-"""The heuristic of IREE 3.14: the root stays put, and every consumer that fits moves up to it."""
+"""The heuristic of IREE 3.14: the root stays put, and every consumer that fits moves up to it.
+
+Release 3.14.0 differs from the source of commit b48a595557 in three ways, and this follows the
+release. The evidence for them is its library's machine code and its output.
+
+1. `fuse-mmt4d` and `fuse-data-tiled-convolution` are new. The unpack must undo just the root's
+   tiling, with static tiles. Integer convolutions never match.
+2. The operand limit counts values, block arguments too. The source and 3.12 count defining ops.
+3. Extensions and gathers are not cloned into a contraction if the module's only target is
+   `llvm-cpu` and has a microkernel for `mmt4d`. IREE 3.12 does the same.
+
+Agreement with the release is untested for ragged `iree_tensor_ext` ops, `linalg.winograd_*`, an
+`arg_compare` with an `index_base`, the group number of an unpack that a data-tiled root passed
+over, and the third point behind a `set_encoding` or an `expand_shape`, or on a target without a
+configuration.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
