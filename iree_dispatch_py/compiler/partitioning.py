@@ -29,11 +29,13 @@ from iree_dispatch_py.plans.entries import Action, Entry
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.advice import Command
 from iree_dispatch_py.report.model import FunctionReport
+from iree_dispatch_py.safeguards import fences, guards
 
 # Forming leaves out what cloning will bring in, so one policy must decide both.
 _OUR_PASSES = {cls.name: cls for cls in (FormDispatchRegions, CloneProducers)}
 _OPTION_OF_CLONE_PASS = {"aggressive": "aggressive_fusion"}
 _ANNOTATE = "iree-dispatch-creation-annotate-data-tiling-hints"
+_COLLAPSE = "iree-dispatch-creation-collapse-dimensions"
 _HINT = "iree.opt.data_tiling"
 _PLANNED = Mark("data-tiling")
 
@@ -118,7 +120,12 @@ class Formation:
     def load_into(self, worker: Worker) -> None:
         """Takes the module that `unformed` came from through dispatch creation."""
         worker.call("replace_module", self.bytecode)
-        worker.run(self.steps)
+        names, done = [step.name for step in self.steps], 0
+        if _COLLAPSE in names and fences.may_hold_fences(self.bytecode):
+            done = names.index(_COLLAPSE) + 1
+            worker.run(self.steps[:done])
+            worker.apply(guards.apply, fences.merge_reshapes_of_fences)
+        worker.run(self.steps[done:])
         worker.phase = "dispatch-creation"
 
 

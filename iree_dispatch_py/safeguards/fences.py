@@ -6,8 +6,8 @@ from iree_dispatch_py.bindings import Operation
 from iree_dispatch_py.bindings.context import can_hold_regions
 from iree_dispatch_py.bindings.operations import defining_op, descendants, has_uses
 from iree_dispatch_py.graph import editing
-from iree_dispatch_py.graph.model import Node, Use, Value
-from iree_dispatch_py.graph.traversal import inputs
+from iree_dispatch_py.graph.model import Graph, Node, Use, Value
+from iree_dispatch_py.graph.traversal import inputs, walk
 from iree_dispatch_py.graph.writer import write
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.rewriting.builder import Builder
@@ -43,6 +43,24 @@ def fence_results(node: Node) -> None:
     for result in node.results:
         if uses := list(result.uses):
             _redirect(uses, _fenced(result, following))
+
+
+def may_hold_fences(bytecode: bytes) -> bool:
+    return _MARK.encode() in bytecode
+
+
+def merge_reshapes_of_fences(graph: Graph) -> None:
+    """IREE collapses a fence once for each use in a region, and merges those reshapes too late.
+
+    If the region updates one of them, its dispatch gets one tensor twice, and IREE crashes.
+    """
+    first: dict[object, Node] = {}
+    for node in walk(graph.body):
+        source = node.operand(0).producer if node.name == "tensor.collapse_shape" else None
+        if source is not None and is_fence(source):
+            kept = first.setdefault((node.block, source, node.attribute("reassociation")), node)
+            if kept is not node:
+                _redirect(list(node.results[0].uses), kept.results[0])
 
 
 def remove_fences(root: Operation, *, lasting: bool = False) -> None:
