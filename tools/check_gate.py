@@ -26,26 +26,35 @@ RACES = {"Equal": (8, 10, 0), "25% slower": (10, 10, 1)}
 
 def chain(length: int) -> bytes:
     steps = (
-        f"%x{n + 1} = linalg.matmul ins(%x{n}, %w : !m, !m) outs(%w : !m) -> !m\n"
+        f"%x{n + 1} = linalg.matmul ins(%x{n}, %w : !m, !m) outs(%c : !m) -> !m\n"
         for n in range(length)
     )
-    head = "!m = tensor<192x192xf32>\nfunc.func @main(%x0: !m, %w: !m) -> !m {\n"
+    head = "!m = tensor<192x192xf32>\nfunc.func @main(%x0: !m, %w: !m, %c: !m) -> !m {\n"
     return compile_model(f"{head}{''.join(steps)}return %x{length} : !m }}".encode(), CPU)
+
+
+def verdict(arguments: list[str]) -> int:
+    with redirect_stdout(sys.stderr):
+        if (code := diff(arguments)) > 1:  # An error, or Ctrl-C.
+            sys.exit(code)
+    return code
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20, help="of each race (default: 20)")
-    runs, holds = parser.parse_args().runs, True
+    parser.add_argument("--device", default="local-sync", help="(default: %(default)s)")
+    args, holds = parser.parse_args(), True
+    runs, device = args.runs, f"--device={args.device}"
     print_header("New module", "Limit", f"Right, of {runs}", "Seconds a run")
     with tempfile.TemporaryDirectory() as folder:
         old, new = Path(folder, "old.vmfb"), Path(folder, "new.vmfb")
         old.write_bytes(chain(8))
         for name, (length, limit, expected) in RACES.items():
             new.write_bytes(chain(length))
-            arguments, start = [str(old), str(new), f"--max-slowdown={limit}"], time.monotonic()
-            with redirect_stdout(sys.stderr):
-                right = sum(diff(arguments) == expected for _ in range(runs))
+            arguments = [str(old), str(new), device, f"--max-slowdown={limit}"]
+            start = time.monotonic()
+            right = sum(verdict(arguments) == expected for _ in range(runs))
             print_row(name, f"{limit}%", right, f"{(time.monotonic() - start) / runs:.0f}")
             holds &= right >= 0.95 * runs
     return 0 if holds else 1

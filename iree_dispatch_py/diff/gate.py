@@ -15,7 +15,7 @@ from iree_dispatch_py.runtime.inputs import choose_entry_point
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.runtime.signature import EntryPoint
 
-_REPETITIONS, _SECONDS = 3, 0.05
+_FEWEST_REPETITIONS, _SECONDS_OF_A_REPETITION, _SECONDS_OF_A_TURN = 3, 0.001, 0.1
 
 
 def passes_gate(
@@ -34,7 +34,9 @@ def passes_gate(
             partial(_time, module, replace(call, entry=entry))
             for module, entry in zip((old, new), entries, strict=True)
         )
-        result = race(time_old, time_new, limit or 0.0)
+        seconds = max(time_old(_FEWEST_REPETITIONS), _SECONDS_OF_A_REPETITION)
+        count = max(_FEWEST_REPETITIONS, round(_SECONDS_OF_A_TURN / seconds))
+        result = race(partial(time_old, count), partial(time_new, count), limit or 0.0)
         show(f"{call.name and f'{call.name}: '}{result.to_text()}\n{_verdict(result, limit)}\n")
         has_passed &= limit is None or result.least <= limit
     return has_passed
@@ -45,13 +47,14 @@ def _entry_point(module: Path, options: RunOptions) -> EntryPoint:
     return choose_entry_point(declared_entry_points(opened), options.function)
 
 
-def _time(module: Path, call: Call) -> float:
-    """The quickest of a few repetitions: the first warms up, and noise only adds time."""
+def _time(module: Path, call: Call, count: int) -> float:
+    """The quickest repetition. Noise only adds time, and a short repetition may escape it."""
     try:
-        return min(execution.sample(module, call, _REPETITIONS, _SECONDS, by_kernel=False)[0])
+        times, _ = execution.sample(module, call, count, _SECONDS_OF_A_REPETITION, by_kernel=False)
     except RunError as error:
         advice = "" if call.inputs else "\nIf the function takes inputs, give each with --input."
         raise RunError(f"{module}: {error}{advice}") from None
+    return min(times)
 
 
 def _verdict(result: Race, limit: float | None) -> str:
