@@ -31,17 +31,19 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog=PROGRAM,
         usage="%(prog)s INPUT [options] [flags of iree-compile] [-o OUTPUT]",
-        description="iree-compile, with the dispatches decided by a policy in Python. "
+        description="Compiles a model with IREE, and can optimize, check and profile it. "
         "INPUT is an MLIR, .onnx or .pt2 file, or - for standard input.",
-        epilog="Every other flag, and @FILE, means what it means to iree-compile; "
-        "--help-hidden lists them.",
+        epilog="@FILE reads flags from a file. All other flags go to iree-compile, and "
+        "--help-hidden lists those.",
         allow_abbrev=False,
     )
     policy_flag.add_arguments(parser, default=STOCK_POLICY)
     reporting.add_arguments(parser)
     running.add_arguments(parser)
     add_build_arguments(parser)
-    parser.add_argument("--optimize", action="store_true", help="our best build without measuring")
+    parser.add_argument(
+        "--optimize", action="store_true", help="build a quicker module for a CPU, without tuning"
+    )
     parser.add_argument(
         "--repair", action="store_true", help="undo the fusions that IREE cannot compile, and go on"
     )
@@ -49,7 +51,7 @@ def _parser() -> ArgumentParser:
         "--kernel-timeout",
         metavar="SECONDS",
         type=float,
-        help=f"--repair takes a kernel for hung after this CPU time; {KERNEL_TIMEOUT:g} by default",
+        help=f"CPU time after which --repair counts a kernel as hung (default: {KERNEL_TIMEOUT:g})",
     )
     parser.add_argument(
         "--full-errors", action="store_true", help="on a failure, print all that IREE printed"
@@ -63,7 +65,7 @@ def add_build_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=N",
         action="append",
         default=[],
-        help="build an ONNX model for a fixed size of its dynamic dimension NAME; repeatable",
+        help="build an ONNX or PyTorch model only for this value of a dynamic size; repeatable",
     )
     for flag, text in (
         ("--rewrite", "apply this subclass of Rewrite"),

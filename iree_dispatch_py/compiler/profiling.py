@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from iree_dispatch_py.compiler.worker import Receiver
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.report.names import Names
 from iree_dispatch_py.report.times import with_measured_times
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.execution import Call
@@ -22,13 +23,17 @@ def profile_calls(
         (seconds, *_), profile = execution.sample(module, call, 1, _SECONDS, by_kernel=True)
         profiles.append(profile)
         if call.name:
-            diagnostics(_remark(call, seconds, profile))
+            diagnostics(_remark(call, seconds, profile, report))
     if len(calls) > 1:
         diagnostics(f"remark: the report has the times of {calls[0].name}\n")
     return with_measured_times(report, profiles[0], diagnostics)
 
 
-def _remark(call: Call, seconds: float, profile: Profile) -> str:
-    slowest = sorted(profile.seconds.items(), key=lambda kernel: -kernel[1])[:_KERNELS_SHOWN]
-    rows = "".join(f"{time * 1e3:12.3f} ms  {name}\n" for name, time in slowest)
-    return f"remark: {call.name} takes {seconds * 1e3:.3f} ms; its slowest kernels are\n{rows}"
+def _remark(call: Call, seconds: float, profile: Profile, report: Report) -> str:
+    names = Names(report.kernels)
+    layers = {k.name: k.ops[0].nodes[0] for k in report.kernels if k.ops and k.ops[0].nodes}
+    lines = [f"remark: {call.name} takes {seconds * 1e3:.3f} ms; its slowest kernels are"]
+    for name, time in sorted(profile.seconds.items(), key=lambda each: -each[1])[:_KERNELS_SHOWN]:
+        layer = f" of {layers[name]}" if name in layers else ""
+        lines.append(f"{time * 1e3:12.3f} ms  {names.of_kernel(name)}{layer}")
+    return "\n".join([*lines, ""])

@@ -1,5 +1,6 @@
 """`--call`: several calls of one module."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -97,7 +98,7 @@ def test_each_call_is_checked_and_timed(command, networks):
     assert f"checked @main for {stored} against the expected outputs: 50 values" in printed
     assert "checked @main for 1x32xf32 against an unfused, unoptimized build: 10 values" in printed
     assert f"remark: {stored} takes " in printed
-    assert "remark: 1x32xf32 takes " in printed
+    assert re.search(r"remark: 1x32xf32 takes .*\n.* ms  dispatch_\d+\n", printed)
 
 
 @needs_runtime

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -70,7 +71,7 @@ def test_a_check_and_a_profile_share_a_connection_and_leave_nothing(
     code, printed = command(networks / "tiny_mlp.mlir", "--check", "--profile", *remote)
     assert code == 0, printed
     assert "checked @main against an unfused" in printed
-    assert "main_dispatch_0" in printed
+    assert re.search(r"[mu]s .* dispatch_0\n", printed)
     assert server.connections == 1
     eventually(lambda: not any(server.scratch.iterdir()))
 

@@ -153,7 +153,9 @@ def test_a_plan_keeps_what_still_fits(matmuls):
 
 
 def test_a_plan_that_fits_loses_nothing(tmp_path):
-    idp.compile_model(MLP, CPU, optimize=True, save_plan=tmp_path / "plan.toml")
+    model = NETWORKS / "tiny_cnn.mlir"
+    idp.compile_model(model, CPU, optimize=True, save_plan=tmp_path / "plan.toml")
     plan = idp.Plan.load(tmp_path / "plan.toml")
     assert plan.schedules and any(plan.rewrites.values())
-    assert without_stale_entries(plan, Build(model=MLP, settings=Settings.parse(CPU))) == (plan, [])
+    build = Build(model=model, settings=Settings.parse(CPU))
+    assert without_stale_entries(plan, build) == (plan, [])

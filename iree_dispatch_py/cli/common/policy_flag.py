@@ -16,9 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser, default: str = DEFAULT_POLICY
         help=f"the fusion rules: {', '.join(POLICIES)} or FILE.py:CLASS (default: {default})",
     )
     parser.set_defaults(default_policy=default)
-    group.add_argument("--plan", metavar="FILE", help="follow a plan, which names its own policy")
+    group.add_argument("--plan", metavar="FILE", help="repeat a saved plan's choices and policy")
     group.add_argument(
-        "--save-plan", metavar="FILE", help="write the plan that gives this partition again"
+        "--save-plan", metavar="FILE", help="save this run's choices, for --plan to repeat"
     )
     group.add_argument(
         "--iree-flow-inline-constants-max-byte-length",

@@ -14,11 +14,11 @@ KERNELS_SHOWN = 10
 
 _RUN_FLAGS = {
     "--function": ("NAME", "the entry point, if there are several"),
-    "--input": ("VALUE", "the next argument; a shape alone, and any left out, are seeded"),
-    "--expected_output": ("VALUE", "the next result, to check against; as for --input"),
-    "--device": ("URI", "where to run; by default the first device of the target's kind"),
+    "--input": ("VALUE", "the next argument, as 2xf32=1 2, @x.npy, or a shape for random values"),
+    "--expected_output": ("VALUE", "the next result that --check expects, written as for --input"),
+    "--device": ("URI", "the device to run on (default: the first that suits the target)"),
     "--parameters": ("[SCOPE=]FILE", "external weights"),
-    "--flagfile": ("FILE", "flags of iree-run-module, one on a line"),
+    "--flagfile": ("FILE", "a file of iree-run-module's flags, one on each line"),
 }
 
 
@@ -35,11 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser, *, always: bool = False) -> N
     if always:
         parser.set_defaults(check=True, profile=True)
     else:
-        add("--check", action="store_true", help="fail unless it agrees with a reference")
-        add("--profile", action="store_true", help="time each kernel, and rank by that")
+        add("--check", action="store_true", help="fail unless the results match a reference's")
+        add("--profile", action="store_true", help="time each kernel, and list the slowest")
         add("--profile-from", metavar="FILE", help="take the times from a recorded profile")
-    add("--check-rtol", metavar="R", type=float, help="relative tolerance; 1e-3 for f32 by default")
-    add("--check-atol", metavar="A", type=float, help="absolute tolerance; R * a typical value")
+    add("--check-rtol", metavar="R", type=float, help="relative tolerance (default for f32: 1e-3)")
+    atol = "absolute tolerance (default: R times the result's median magnitude)"
+    add("--check-atol", metavar="A", type=float, help=atol)
     add_call_arguments(add)
 
 
@@ -50,16 +51,17 @@ def add_call_arguments(add: Callable[..., object], *, without: str = "") -> None
             add(flag, metavar=metavar, help=text, action=_InOrder, dest="run_flags", default=[])
     add(
         "--call",
-        metavar="FILE.npz",
+        metavar="CALL",
         action="append",
         default=[],
-        help="one call's arguments, by name or in order; repeatable. Shapes such as "
-        "1x16xi64,1x16xi64, or an ONNX model's sizes such as batch=1,length=16, get seeded values",
+        help="the arguments of one call: an .npz file, shapes such as 1x16xi64,1x16xi64, or named "
+        "sizes such as batch=1,length=16; repeatable",
     )
-    add("--run-on", metavar="HOST", help="run on this machine, over SSH")
-    add("--ssh-config", metavar="FILE", help="the settings for ssh; ~/.ssh/config by default")
+    add("--run-on", metavar="HOST", help="run the module on HOST, over SSH")
+    add("--ssh-config", metavar="FILE", help="the settings for ssh (default: ~/.ssh/config)")
     add("--run-tools", metavar="FOLDER", help="where iree-run-module is on the machine that runs")
-    add("--run-timeout", metavar="SECONDS", type=float, help=f"{RunOptions.timeout:g} by default")
+    timeout = f"stop a run that takes longer than this (default: {RunOptions.timeout:g})"
+    add("--run-timeout", metavar="SECONDS", type=float, help=timeout)
 
 
 def chosen_profile(args: argparse.Namespace) -> bool | str:
