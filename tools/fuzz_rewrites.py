@@ -3,6 +3,7 @@
     python tools/fuzz_rewrites.py [--programs=N] [--seed=N]
 
 The programs are dense in what the rewrites match. Several share a model, since a build is slow.
+Odd seeds take each place's variant at random, as the tuner might.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 import iree_dispatch_py as idp
+from iree_dispatch_py.rewrites.catalogue import REWRITES
 
 CPU = [
     "--iree-hal-target-device=local",
@@ -40,13 +42,20 @@ class Model:
     def floats(self, *shape):
         return self.random.standard_normal(shape, np.float32)
 
-    def tensor(self, values, is_constant=False):
+    def integers(self, type_, *shape):
+        low, high = np.iinfo(type_).min, np.iinfo(type_).max
+        extremes = self.random.choice([low, high], shape, p=self.pick([0.5, 0.5], [0, 1], [1, 0]))
+        return self.pick(extremes, self.random.integers(low, high + 1, shape)).astype(type_)
+
+    def tensor(self, values, is_constant=False, dynamic=()):
+        """`dynamic` lists the dimensions whose size the model leaves open."""
         name, values = f"t{len(self.inputs) + len(self.weights)}", np.asarray(values)
         if is_constant:
             self.weights.append(numpy_helper.from_array(values, name))
         else:
             type_ = helper.np_dtype_to_tensor_dtype(values.dtype)
-            self.inputs.append(helper.make_tensor_value_info(name, type_, values.shape))
+            shape = [f"size{n}" if dim in dynamic else n for dim, n in enumerate(values.shape)]
+            self.inputs.append(helper.make_tensor_value_info(name, type_, shape))
             self.arguments.append(values)
         return name
 
@@ -116,9 +125,33 @@ def convolutions(m):
     return x
 
 
+def square_convolution(m):
+    """Of the kind that Winograd's method takes."""
+    channels, outputs = m.pick(3, 8, 32), m.pick(5, 16, 32)
+    x = m.tensor(m.floats(m.pick(1, 2), channels, *np.add(m.up_to(16, 2), 2)))
+    filter_ = m.weight(m.floats(outputs, channels, 3, 3) / (9 * channels) ** 0.5)
+    return m.op(
+        "Conv", x, filter_, m.weight(m.floats(outputs)), pads=[n - 1 for n in m.up_to(3, 4)]
+    )
+
+
+def transposed_convolution(m):
+    channels, outputs = m.pick(*CHANNELS), m.pick(*CHANNELS)
+    taps, strides = m.up_to(4, 2), m.up_to(3, 2)
+    x = m.tensor(m.floats(m.pick(1, 2), channels, *np.add(m.up_to(8, 2), 3)))
+    filter_ = m.weight(m.floats(channels, outputs, *taps) / channels**0.5)
+    attributes = {
+        "strides": strides,
+        "pads": 2 * m.random.integers(0, np.minimum(taps, 2)).tolist(),
+    }
+    attributes["output_padding"] = m.random.integers(0, strides).tolist()
+    bias = [m.weight(m.floats(outputs))] * m.pick(0, 1)
+    return m.op("ConvTranspose", x, filter_, *bias, **attributes)
+
+
 def matmuls(m):
     batch, rows, depth = m.pick([], [1], [3], [2, 2]), m.up_to(70), m.up_to(70)
-    x = m.tensor(m.floats(*batch, rows, depth))
+    x = m.tensor(m.floats(*batch, rows, depth), dynamic=m.pick([], [], [len(batch)]))
     for _ in range(m.up_to(2)):
         columns, own = m.pick(*CHANNELS, 64, 37), m.pick([], batch)
         if m.pick(True, False):
@@ -132,27 +165,58 @@ def matmuls(m):
 
 def attention(m):
     heads, rows, keys, depth = m.up_to(3), m.up_to(40), m.pick(1, 7, 16, 33), m.pick(4, 16, 21)
-    q, k, v = (m.tensor(m.floats(heads, n, depth)) for n in (rows, keys, keys))
+    dynamic = m.pick([], [0, 1])
+    q, k, v = (m.tensor(m.floats(heads, n, depth), dynamic=dynamic) for n in (rows, keys, keys))
     mask = np.where(m.floats(rows, keys) > 0.5, -np.inf, 0).astype(np.float32)
     mask[:, 0] = 0
     scores = m.op("MatMul", q, m.op("Transpose", k, perm=[0, 2, 1]))
-    return m.op("MatMul", m.op("Softmax", m.op("Add", scores, m.tensor(mask)), axis=-1), v)
+    scores = m.op("Add", scores, m.tensor(mask, dynamic=dynamic))
+    return m.op("MatMul", m.op("Softmax", scores, axis=-1), v)
 
 
 def integer_matmul(m):
-    def values(type_, *shape):
-        low, high = np.iinfo(type_).min, np.iinfo(type_).max
-        extremes = m.random.choice([low, high], shape, p=m.pick([0.5, 0.5], [0, 1], [1, 0]))
-        return m.pick(extremes, m.random.integers(low, high + 1, shape)).astype(type_)
-
     rows, depth, columns = m.up_to(20), m.pick(3, 64, 257, 1024, 1536), m.pick(*CHANNELS)
     left, right = m.pick((np.uint8, np.uint8), (np.uint8, np.int8), (np.int8, np.int8))
-    zeros = m.tensor(values(left)), m.weight(values(right))
-    operands = m.tensor(values(left, rows, depth)), m.weight(values(right, depth, columns))
-    return m.op("MatMulInteger", *operands, *zeros[: m.pick(0, 2, 2)])
+    zeros = m.tensor(m.integers(left)), m.weight(m.integers(right))
+    x = m.tensor(m.integers(left, rows, depth), dynamic=m.pick([], [0]))
+    weights = m.weight(m.integers(right, depth, columns))
+    return m.op("MatMulInteger", x, weights, *zeros[: m.pick(0, 2, 2)])
 
 
-KINDS = (convolutions, convolutions, convolutions, matmuls, attention, integer_matmul)
+def dequantised(m):
+    """A convolution or a matmul in QDQ form, with a scale for each tensor or for each output."""
+
+    def operand(place, shape, axis=None):
+        type_, sizes = m.pick(np.uint8, np.int8), [] if axis is None else [shape[axis]]
+        scale = m.tensor(np.float32(0.001) * (1 + abs(m.floats(*sizes))), is_constant=True)
+        zero = m.tensor(m.integers(type_, *sizes), is_constant=True)
+        return m.op(
+            "DequantizeLinear", place(m.integers(type_, *shape)), scale, zero, axis=axis or 0
+        )
+
+    channels, outputs, sizes = m.pick(*CHANNELS), m.pick(*CHANNELS), m.up_to(12, 2)
+    if m.pick(True, False):
+        x = operand(m.tensor, [sizes[0], channels])
+        return m.op("MatMul", x, operand(m.weight, [channels, outputs], m.pick(None, 1)))
+    attributes, _ = window(m, sizes)
+    x, shape = operand(m.tensor, [1, channels, *sizes]), attributes["kernel_shape"]
+    filter_ = operand(m.weight, [outputs, channels, *shape], m.pick(None, 0))
+    return m.op("Conv", x, filter_, **attributes)
+
+
+KINDS = (
+    *(convolutions, convolutions, square_convolution, transposed_convolution),
+    *(matmuls, attention, integer_matmul, dequantised),
+)
+
+
+class AnyVariant(idp.Rewrite):
+    def __init__(self, rewrite, model):
+        self.name, self.match, self.replace = rewrite.name, rewrite.match, rewrite.replace
+        self._rewrite, self._model = rewrite, model
+
+    def variants(self, match, target):
+        return [self._model.pick(*self._rewrite.variants(match, target))]
 
 
 def verdict(seed, folder):
@@ -165,6 +229,7 @@ def verdict(seed, folder):
             path,
             CPU,
             optimize=True,
+            rewrites=[AnyVariant(each, m) for each in REWRITES.values()] * (seed % 2),
             check=True,
             run=run,
             full_report=reports.append,
