@@ -40,7 +40,12 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument_group("tuning").add_argument
     add("--budget", metavar="SECONDS", type=float, default=BUDGET, help="%(default)g by default")
     add("--save-plan", metavar="FILE", help="write the plan that builds the winner again")
-    add("--policy", choices=POLICIES, help="try no other policy")
+    add("--plan", metavar="FILE", help="also start from what still fits of this plan")
+    add(
+        "--policy",
+        metavar="NAME",
+        help=f"try no policy but this one: {', '.join(POLICIES)}; or start from FILE.py:CLASS",
+    )
     add("--cache", metavar="FOLDER", help="where measurements stay; by default in the user's cache")
     add("--scheduler", metavar="ADDRESS", help="send the builds to this Dask cluster")
     reporting.add_arguments(parser, estimates=False)
@@ -68,6 +73,7 @@ def _run(argv: Sequence[str]) -> None:
                 flags.without("o"),
                 budget=args.budget,
                 policy=args.policy,
+                plan=args.plan,
                 rewrites=args.rewrite,
                 schedulers=args.schedule,
                 run=run,

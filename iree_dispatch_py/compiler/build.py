@@ -34,6 +34,8 @@ from iree_dispatch_py.schedules.scheduler import Scheduled
 
 STOCK_POLICY = "iree-3.14"
 """The policy that builds what `iree-compile` builds."""
+LAST_DECISION = "executable-configurations"
+"""The first phase after which the IR holds all of our decisions."""
 
 _MOST_CHECKPOINTS = 6
 """Each is as large as the model."""

@@ -28,7 +28,7 @@ class Checker:
         self, call: Call, references: Sequence[Reference], options: RunOptions, warn: Receiver
     ) -> None:
         given = [GivenResults(as_arrays(call.expected))] if call.expected else []
-        self._references, self._warn = [*given, *references], warn
+        self.call, self._references, self._warn = call, [*given, *references], warn
         self._tolerance = Tolerance(options.rtol, options.atol)
         self._measures_noise = call.entry.is_quantised and self._tolerance == Tolerance()
         self._results: Callable[..., Sequence[Array | None]] = cache(

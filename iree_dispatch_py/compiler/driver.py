@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from iree_dispatch_py.compiler.advising import advised, advised_from_afar, shapes_of
-from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.build import LAST_DECISION, Build
 from iree_dispatch_py.compiler.calling import choose_calls, reading_export, require_runnable
 from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.extensions import Extensions
@@ -48,8 +48,6 @@ from iree_dispatch_py.runtime.profiles import read_profile
 from iree_dispatch_py.schedules.scheduler import Scheduler
 
 _LONGEST_TIMEOUT = 36_000
-_HANDED_OVER = "executable-configurations"
-"""The first phase after which the IR holds all of our decisions."""
 
 
 def to_standard_error(text: str) -> None:
@@ -162,7 +160,7 @@ def compile_model(
         elif report and recorded:
             report = advised_from_afar(with_recorded_times(report, recorded, diagnostics), build)
         hand_over_export(build.settings, settings)
-    if settings.compile_to == _HANDED_OVER:
+    if settings.compile_to == LAST_DECISION:
         diagnostics(f"remark: stock IREE finishes this with: {_finishing_command(build)}\n")
     if full_report and report:
         full_report(report)
@@ -199,7 +197,7 @@ def _finishing_command(build: Build) -> str:
     """The IR holds the target, but not the flags that steer the back end."""
     settings = with_plan(build.settings, build.plan) if build.plan else build.settings
     flags = settings.in_roles(Role.SETUP, Role.CHOICE).without("compile-from")
-    words = ["iree-compile", "FILE", f"--compile-from={_HANDED_OVER}", *flags, "-o", "MODULE"]
+    words = ["iree-compile", "FILE", f"--compile-from={LAST_DECISION}", *flags, "-o", "MODULE"]
     return shlex.join(words)
 
 

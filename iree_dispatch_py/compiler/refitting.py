@@ -3,7 +3,7 @@
 import tempfile
 from dataclasses import replace
 
-from iree_dispatch_py.compiler.build import Build
+from iree_dispatch_py.compiler.build import LAST_DECISION, Build
 from iree_dispatch_py.compiler.worker import ignore
 from iree_dispatch_py.errors import PlanError
 from iree_dispatch_py.plans.entries import Entry
@@ -16,7 +16,7 @@ def without_stale_entries(plan: Plan, template: Build) -> tuple[Plan, list[str]]
     It builds as far as the schedules. Other faults of the plan, such as a flag that contradicts the
     command's, are raised.
     """
-    settings = replace(template.settings, compile_to="executable-configurations", export=None)
+    settings = replace(template.settings, compile_to=LAST_DECISION, export=None)
     dropped: list[str] = []
     while True:
         trial = replace(

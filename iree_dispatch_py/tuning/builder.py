@@ -126,7 +126,8 @@ def build_candidate(template: bytes, candidate: Candidate, timeout: float | None
     build: Build = pickle.loads(template)
     plan, changes = candidate.plan, list[Change]()
     # An error gives the line of its entry, which then tells the change.
-    owners = [change for change in candidate.changes for _ in change.entries]
+    owners = [change.ops for change in candidate.changes for _ in change.entries]
+    owners[:0] = [frozenset()] * (len(plan.entries) - len(owners))
     numbered = (
         replace(e, source=SourcePosition("plan", n, 1)) for n, e in enumerate(plan.entries, 1)
     )
@@ -140,14 +141,8 @@ def build_candidate(template: bytes, candidate: Candidate, timeout: float | None
             with files[0].open("wb") as output:
                 build.run(output)
         except PlanError as error:
-            return (
-                Failed(
-                    error.message,
-                    owners[error.position[1] - 1].ops if error.position else frozenset(),
-                ),
-                b"",
-                b"",
-            )
+            at_fault = owners[error.position[1] - 1] if error.position else frozenset()
+            return Failed(error.message, at_fault), b"", b""
         except CompileError as error:
             report = build.findings.report or Report(())
             names = error.kernels if isinstance(error, BuildError) else ()

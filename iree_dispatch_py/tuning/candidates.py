@@ -26,6 +26,7 @@ class Choice:
     ops: frozenset[Op] = frozenset()
     """Those whose time is at stake in a variant."""
     optimizes: bool = False
+    start: Plan | None = None
     part_of: "Choice | None" = None
     """A wider choice, to which this one adds nothing."""
 
@@ -55,14 +56,17 @@ class Candidate:
     changes: tuple[Change, ...] = ()
     optimizes: bool = False
     """Whether it has all that `--optimize` adds."""
+    start: Plan | None = field(default=None, hash=False)
+    """The user's plan, to which the other fields add."""
     gains: tuple[Gain, ...] = field(default=(), compare=False)
     """The steps that led to it, each with the speed-up that it showed."""
 
     def choosing(self, choice: Choice) -> "Candidate":
         flags = tuple(sorted({**dict(self.flags), **choice.flags}.items()))
         variants = tuple(sorted({**dict(self.variants), **choice.variants}.items()))
-        optimizes = self.optimizes or choice.optimizes
-        return Candidate(choice.policy or self.policy, flags, variants, (), optimizes, self.gains)
+        optimizes, start = self.optimizes or choice.optimizes, choice.start or self.start
+        policy = choice.policy or self.policy
+        return Candidate(policy, flags, variants, (), optimizes, start, self.gains)
 
     def has(self, choice: Choice) -> bool:
         if choice.part_of and self.has(choice.part_of):
@@ -81,15 +85,18 @@ class Candidate:
 
     @property
     def plan(self) -> Plan:
-        rewrites: dict[str, dict[str, str]] = {}
+        start = self.start or Plan(policy=self.policy)
+        rewrites = {name: dict(places) for name, places in start.rewrites.items()}
         for (name, place), variant in self.variants:
             rewrites.setdefault(name, {})[place] = variant
+        schedules = dict(each for change in self.changes for each in change.schedules)
         return Plan(
-            policy=self.policy,
-            flags=dict(self.flags),
+            policy=start.policy,
+            options=start.options,
+            flags={**start.flags, **dict(self.flags)},
             rewrites=rewrites,
-            entries=tuple(entry for change in self.changes for entry in change.entries),
-            schedules=dict(each for change in self.changes for each in change.schedules),
+            entries=(*start.entries, *(e for change in self.changes for e in change.entries)),
+            schedules={**start.schedules, **schedules},
         )
 
 
@@ -122,7 +129,9 @@ Outcome = Built | Failed
 
 @dataclass(frozen=True)
 class Sample:
-    """The time of a call, from one process. It is infinite if the run failed."""
+    """The time of a call, or the geometric mean of several. It is infinite if a run failed."""
 
     seconds: float
     kernels: Mapping[str, float] = field(default_factory=dict)
+    calls: tuple[float, ...] = ()
+    """The time of each."""

@@ -14,6 +14,7 @@ from iree_dispatch_py.iree_flags import (
     PREPROCESSING,
     STRIP_ASSERTIONS,
 )
+from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.tuning.candidates import Choice
 
@@ -44,9 +45,12 @@ _MINOR = (
 class Choices:
     """Leaves out whatever would set a flag that the user gave."""
 
-    def __init__(self, given: Collection[str], *, for_cpu: bool = False) -> None:
+    def __init__(
+        self, given: Collection[str], *, for_cpu: bool = False, start: Plan | None = None
+    ) -> None:
         self._for_cpu = for_cpu
-        self._fixed = set(given)
+        self._start = [Choice("the given start", start=start)] if start else []
+        self._fixed = {*given, *((POLICY, *start.flags) if start else ())}
         if not self._fixed.isdisjoint(("iree-opt-level", "iree-llvmcpu-mlir-opt-level")):
             self._fixed.add(CPU_REASSOCIATION)
         if not self._fixed.isdisjoint((*DATA_TILING_FLAGS, *EARLY_TILING_FLAGS)):
@@ -54,7 +58,7 @@ class Choices:
 
     def first(self) -> list[Choice]:
         """Those to build beside the baseline, before anything is known of the model."""
-        return self._open([*[_OPTIMIZE] * self._for_cpu, _TILING])
+        return self._open([*self._start, *[_OPTIMIZE] * self._for_cpu, _TILING])
 
     def major(self, baseline: Report) -> list[Choice]:
         """Im2col and O3 may pay only with data tiling, even if that has not paid by itself."""

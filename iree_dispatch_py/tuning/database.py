@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import platform
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from iree_dispatch_py.compiler.build import Build
 from iree_dispatch_py.compiler.plan_settings import stamp
 from iree_dispatch_py.iree_flags import Role
 from iree_dispatch_py.paths import files_named
+from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import Input
 from iree_dispatch_py.runtime.options import RunOptions
 from iree_dispatch_py.tuning.candidates import Candidate
@@ -40,9 +42,10 @@ class Database:
         )
 
 
-def workload_of(template: Build, run: RunOptions) -> str:
+def workload_of(template: Build, run: RunOptions, calls: Sequence[Call]) -> str:
     """A digest of all that a build, its results or its time depend on, besides the candidate."""
-    settings, values = template.settings, [*run.inputs, None, *run.expected]
+    settings = template.settings
+    values = [each for call in calls for each in (*call.inputs, None, *call.expected, None)]
     extensions = (*template.extensions.rewrites, *template.extensions.schedulers)
     words = [*settings.in_roles(Role.SETUP, Role.CHOICE), *values, *run.flags, str(template.model)]
     files = files_named(w for w in words if isinstance(w, str) and not settings.reads_export(w))

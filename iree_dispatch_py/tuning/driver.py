@@ -11,21 +11,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from iree_dispatch_py.compiler.advising import shapes_of, with_tuning
-from iree_dispatch_py.compiler.build import STOCK_POLICY, Build
+from iree_dispatch_py.compiler.build import LAST_DECISION, STOCK_POLICY, Build
 from iree_dispatch_py.compiler.calling import choose_calls, require_runnable
 from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.driver import check_files, hand_over_export, to_standard_error
 from iree_dispatch_py.compiler.extensions import Extensions
 from iree_dispatch_py.compiler.iree_compile import target_of
+from iree_dispatch_py.compiler.optimizing import optimized
 from iree_dispatch_py.compiler.references import references_for
+from iree_dispatch_py.compiler.refitting import without_stale_entries
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.compiler.worker import Receiver, ignore
 from iree_dispatch_py.errors import OptionError, needing_extra
 from iree_dispatch_py.frontends.pytorch import exported
 from iree_dispatch_py.frontends.source import Model
-from iree_dispatch_py.fusion.policies.registry import POLICIES
+from iree_dispatch_py.fusion.policies.policy import Policy
+from iree_dispatch_py.fusion.policies.registry import POLICIES, resolve_policy
 from iree_dispatch_py.iree_flags import names_the_target
+from iree_dispatch_py.plans.plan import Plan, following
 from iree_dispatch_py.report.times import with_baseline, with_times
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.runtime.options import RunOptions
@@ -44,7 +48,8 @@ def tune(
     example_args: object = None,
     dynamic_shapes: object = None,
     budget: float = BUDGET,
-    policy: str | None = None,
+    policy: str | Policy | None = None,
+    plan: Plan | str | os.PathLike[str] | None = None,
     rewrites: Iterable[str | Rewrite] = (),
     schedulers: Iterable[str | Scheduler] = (),
     run: RunOptions | None = None,
@@ -56,12 +61,13 @@ def tune(
     """Searches for `budget` seconds at most, and gives the quickest build that it has found.
 
     `model`, `flags`, `rewrites`, `schedulers` and `run` are those of `compile_model`. The flags are
-    fixed, and so is a `policy`, which names a built-in one. `cache` is a folder, by default in the
-    user's cache. `executor` gets the builds, in the place of local processes. A `KeyboardInterrupt`
-    ends the search, and the best build so far is returned.
+    fixed, and so is a built-in `policy`. The search also starts from what still fits of a `plan`,
+    or from what `optimize` builds with a policy of the user's own. `cache` is a folder, by default
+    in the user's cache. `executor` gets the builds, in the place of local processes. A
+    `KeyboardInterrupt` ends the search, and the best build so far is returned.
     """
     deadline, run, settings = time.monotonic() + budget, run or RunOptions(), Settings.parse(flags)
-    _check_request(settings, budget, policy, is_remote=executor is not None)
+    _check_request(settings, budget, is_remote=executor is not None)
     check_files(model, settings, run)
     with needing_extra("iree"):
         from platformdirs import user_cache_path
@@ -71,9 +77,14 @@ def tune(
         from iree_dispatch_py.tuning.measurer import Measurer
         from iree_dispatch_py.tuning.runner import Runner
         from iree_dispatch_py.tuning.search import Search
-    extensions, baseline = Extensions.load(rewrites, schedulers), Candidate(policy or STOCK_POLICY)
+    extensions = Extensions.load(rewrites, schedulers)
+    built_in = policy if isinstance(policy, str) and policy in POLICIES else None
+    own_policy = resolve_policy(policy) if policy and not built_in else None
+    if plan is not None:
+        plan = plan if isinstance(plan, Plan) else Plan.load(plan)
+        following(plan, policy)  # It raises if the two contradict each other.
+    baseline = Candidate(built_in or STOCK_POLICY)
     fixed = [*settings.flags.values, *[POLICY] * (policy is not None)]
-    choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple))
     progress(stage := "reading the model")
     model = exported(model, example_args, dynamic_shapes)
 
@@ -87,8 +98,9 @@ def tune(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="iree-dispatch-")))
         linalg = folder / "model.mlirbc"
         settings, entries = run_front_end_once(model, settings, linalg, diagnostics)
-        call = choose_calls(model, entries, settings, run)[0]
-        checker = Checker(call, references_for(model, linalg, settings), run, diagnostics)
+        call, *_ = calls = choose_calls(model, entries, settings, run)
+        references = references_for(model, linalg, settings)
+        checkers = [Checker(each, references, run, diagnostics) for each in calls]
         template = Build(
             model=linalg,
             settings=settings,
@@ -99,18 +111,21 @@ def tune(
             shapes=shapes_of(call),
         )
 
+        start = _start(template, plan, own_policy, diagnostics)
+        choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple), start=start)
         builder = Builder(template, folder, executor, show)
-        runner = Runner(call, checker, settings, builder.path)
+        runner = Runner(checkers, settings, builder.path)
         home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
-        run = replace(run, calls=(), inputs=call.inputs, expected=call.expected)
-        database = stack.enter_context(closing(Database(home, workload_of(template, run))))
+        workload = workload_of(template, run, calls)
+        database = stack.enter_context(closing(Database(home, workload)))
         measurer = Measurer(builder, runner, database, baseline, deadline, show)
 
         search = Search(measurer, choices, budget, diagnostics)
         finished = search.run()
         winner, samples, speedup, interval = search.confirm()
 
-        diagnostics(f"remark: {measurer.checked[winner]}\n")
+        for agreement in measurer.checked[winner]:
+            diagnostics(f"remark: {agreement}\n")
         hand_over_export(settings.exporting_to(builder.path(winner).with_suffix(".irpa")), settings)
         *before, after = (
             with_times(measurer.built[c].report, s.kernels) for c, s in samples.items()
@@ -129,14 +144,28 @@ def tune(
         return replace(result, report=with_tuning(result.report, result.tuning, result.plan, call))
 
 
-def _check_request(settings: Settings, budget: float, policy: str | None, is_remote: bool) -> None:
+def _start(
+    template: Build, plan: Plan | None, policy: Policy | None, diagnostics: Receiver
+) -> Plan | None:
+    if plan is not None:
+        plan, dropped = without_stale_entries(plan, template)
+        for each in dropped:
+            diagnostics(f"remark: dropped {each}\n")
+    elif policy is not None:
+        build = optimized(replace(template, policy=policy, with_report=False))
+        build.settings = replace(build.settings, compile_to=LAST_DECISION, export=None)
+        with tempfile.TemporaryFile() as output:
+            build.run(output)
+        plan = build.findings.plan
+    return plan
+
+
+def _check_request(settings: Settings, budget: float, is_remote: bool) -> None:
     if not settings.creates_dispatches or settings.split_input_file:
         raise OptionError("there is nothing to tune, since these flags leave out dispatch creation")
     require_runnable(settings)
     if not 0 < budget < math.inf:
         raise OptionError(f"the budget must be finite and above 0, not {budget}")
-    if policy is not None and policy not in POLICIES:
-        raise OptionError(f"the policy to tune is one of {', '.join(POLICIES)}, not {policy!r}")
     for name, value in settings.flags.only(names_the_target).values.items():
         if is_remote and value == "host":
             raise OptionError(f"--{name}=host would mean each worker's own CPU; name this one's")

@@ -35,8 +35,8 @@ class Measurer:
 
     def __post_init__(self) -> None:
         self.built: dict[Candidate, Built] = {}
-        self.checked: dict[Candidate, str] = {}
-        """Those whose module this run has built and still has, with the check's remark."""
+        self.checked: dict[Candidate, list[str]] = {}
+        """Those whose module this run has built and still has, with the check's remarks."""
         self.latest: dict[Candidate, Sample] = {}
         self.spent = self.seconds_per_build = 0.0
         """What all results have cost, in this run or in the one that stored them."""

@@ -1,10 +1,12 @@
-"""Checks and times built candidates on this machine's device."""
+"""Checks and times built candidates, on each of the user's calls."""
 
 import math
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import geometric_mean
 
 from iree_dispatch_py.compiler.calling import reading_export
 from iree_dispatch_py.compiler.checking import Checker
@@ -20,35 +22,49 @@ _SECONDS_PER_REPETITION = 0.05
 
 
 class Runner:
-    """Both methods raise if the module fails."""
+    """Both methods raise if the module fails. There is a checker for each call."""
 
     def __init__(
-        self, call: Call, checker: Checker, settings: Settings, path: Callable[[Candidate], Path]
+        self, checkers: Sequence[Checker], settings: Settings, path: Callable[[Candidate], Path]
     ) -> None:
-        # Reading a large module costs each process more than its calls. The user's flags win.
-        self._call = replace(call, flags=("--module_mode=mmap", *call.flags))
-        self._checker, self._settings, self._path = checker, settings, path
+        self._checkers, self._settings, self._path = checkers, settings, path
         self._limit = math.inf
-        self._call_seconds: dict[Candidate, float] = {}
+        self._call_seconds: dict[tuple[Candidate, Checker], float] = {}
 
-    def check(self, candidate: Candidate) -> str:
-        _, start = self._checker.expected, time.monotonic()
-        agreement = self._checker.check(self._path(candidate), self._call_of(candidate))
+    def check(self, candidate: Candidate) -> list[str]:
+        """A remark for each call."""
+        _, start = [each.expected for each in self._checkers], time.monotonic()
+        module = self._path(candidate)
+        agreements = [c.check(module, self._call_of(candidate, c)) for c in self._checkers]
         if self._limit == math.inf:
             self._limit = _PATIENCE * (time.monotonic() - start) + _MARGIN
-        return agreement
+        return agreements
 
     def sample(self, candidate: Candidate, *, by_kernel: bool, warm_up: bool = True) -> Sample:
+        """Each call has the same weight in the kernels' times, as it has in the geometric mean."""
+        samples = [self._sample(candidate, each, by_kernel, warm_up) for each in self._checkers]
+        mean = geometric_mean(times := tuple(each.seconds for each in samples))
+        kernels: dict[str, float] = defaultdict(float)
+        for sample in samples:
+            for name, seconds in sample.kernels.items():
+                kernels[name] += seconds * mean / sample.seconds / len(samples)
+        return Sample(mean, dict(kernels), times)
+
+    def _sample(
+        self, candidate: Candidate, checker: Checker, by_kernel: bool, warm_up: bool
+    ) -> Sample:
         """The quickest of a few repetitions: the first warms up, and noise only adds time."""
-        repetitions = warm_up + (1 if self._call_seconds.get(candidate, 0) > _LONG_CALL else 2)
-        module, call = self._path(candidate), self._call_of(candidate)
+        is_long = self._call_seconds.get((candidate, checker), 0) > _LONG_CALL
+        module, call = self._path(candidate), self._call_of(candidate, checker)
         times, profile = execution.sample(
-            module, call, repetitions, _SECONDS_PER_REPETITION, by_kernel=by_kernel
+            module, call, warm_up + 2 - is_long, _SECONDS_PER_REPETITION, by_kernel=by_kernel
         )
-        self._call_seconds[candidate] = min(times)
+        self._call_seconds[candidate, checker] = min(times)
         return Sample(min(times), profile.seconds)
 
-    def _call_of(self, candidate: Candidate) -> Call:
+    def _call_of(self, candidate: Candidate, checker: Checker) -> Call:
         settings = self._settings.exporting_to(self._path(candidate).with_suffix(".irpa"))
-        call = reading_export(self._call, settings)
-        return replace(call, timeout=min(call.timeout or math.inf, self._limit))
+        call = reading_export(checker.call, settings)
+        # Reading a large module costs each process more than its calls. The user's flags win.
+        flags = "--module_mode=mmap", *call.flags
+        return replace(call, flags=flags, timeout=min(call.timeout or math.inf, self._limit))

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import mul, truediv
 from statistics import median
 from typing import NamedTuple
 
@@ -38,6 +40,8 @@ _BATCHES_AT_ONCE = 4
 _ROUNDS_FOR_PLACES = 5
 _MOST_PASSES = 4
 _MOST_VARIANTS = 4
+_MOST_SLOWDOWN = 1.05
+"""Of any one call, for a gain in the geometric mean of several."""
 _WITHIN_REACH = 0.75
 """A tiled build that has lost is still searched if it had this much of the winner's speed."""
 _FIRST_ERROR = re.compile(r"\n.*?error: (?:loc\(.*\): )?(.{1,120})")
@@ -71,6 +75,8 @@ class Search:
         self._budget, self._diagnostics = budget, diagnostics
         self._tiled: Candidate | None = None
         """The quickest build whose tiling a plan can steer, whether or not it has won."""
+        self._call_speeds: dict[Candidate, list[float]] = {}
+        """Over the baseline, for each call."""
         self._seen = {measurer.baseline}
         self._raced: dict[str, tuple[Choice, float]] = {}
 
@@ -97,8 +103,11 @@ class Search:
         measurer.build([baseline, *map(baseline.choosing, first)], titles)
         measurer.rebuild([baseline], in_any_case=True)
         yield from self._choose(baseline, first)
-        yield from self._choose(self.best, self._choices.major(measurer.built[baseline].report))
-        minor = [*self._costliest_variants(self.best), *self._choices.minor()]
+        major = self._choices.major(measurer.built[baseline].report)
+        if not measurer.built[self.best].choices:  # Rewrites leave these little to gain.
+            yield from self._choose(self.best, major)
+            major = []
+        minor = [*self._costliest_variants(self.best), *major, *self._choices.minor()]
         yield from self._choose(self.best, self._affordable(minor))
         by_choices = self.best
         yield from self._refine(by_choices)
@@ -162,7 +171,7 @@ class Search:
         # If it only lacked the time to win, it has that now.
         undecided = [tiled] * (tiled.speedup > self.best.speedup)
         for each in chain(undecided, self._refine(tiled)):
-            if race(self.best, [each], self._measurer.time_round)[1]:
+            if self._race(self.best, [each])[1]:
                 yield each
 
     def _choose(self, holder: Candidate, choices: Sequence[Choice]) -> Iterator[Candidate]:
@@ -172,7 +181,7 @@ class Search:
             candidates = [each for each in reversed(options) if each not in self._seen]
             self._seen.update(candidates)
             built = self._build({each: options[each].title for each in candidates})
-            speeds, winners = race(holder, built, self._measurer.time_round, self._race_limit())
+            speeds, winners = self._race(holder, built, self._race_limit())
             for each, speed in speeds.items():
                 if not speed:
                     self._drop(options[each].title, _CRASH)
@@ -198,6 +207,32 @@ class Search:
             c for c, outcome in zip(titles, outcomes, strict=True) if isinstance(outcome, Built)
         ]
 
+    def _race(
+        self,
+        holder: Candidate,
+        challengers: Sequence[Candidate],
+        is_overdue: Callable[[], bool] = lambda: False,
+    ) -> tuple[dict[Candidate, float], list[Candidate]]:
+        """As `race`, but none wins that makes one of the calls slower than the baseline's."""
+        rounds: dict[Candidate, list[list[float]]] = defaultdict(list)
+
+        def time_round(candidates: Sequence[Candidate], number: int) -> list[Sample]:
+            held, *others = samples = self._measurer.time_round(candidates, number)
+            for each, sample in zip(candidates[1:], others, strict=True):
+                rounds[each].append(list(map(truediv, held.calls, sample.calls)))
+            return samples
+
+        speeds, winners = race(holder, challengers, time_round, is_overdue)
+        for each, ratios in rounds.items():
+            steps = map(median, zip(*ratios, strict=False))
+            self._call_speeds[each] = list(
+                map(mul, steps, self._call_speeds.get(holder, repeat(1)))
+            )
+        return speeds, list(filter(self._suits_all, winners))
+
+    def _suits_all(self, candidate: Candidate) -> bool:
+        return min(self._call_speeds[candidate], default=1) * _MOST_SLOWDOWN >= 1
+
     def _race_limit(self) -> Callable[[], bool]:
         """Tells whether a race that starts now has had its share."""
         limit = self._measurer.spent + _SHARE_OF_A_RACE * self._budget
@@ -220,12 +255,12 @@ class Search:
             can_win = 1 + sum(shares.values()) > LEAST_GAIN
             if can_win and (combined in measurer.built or self._build({combined: _COMBINED})):
                 is_overdue = self._race_limit()
-                speeds, won = race(holder, [combined], measurer.time_round, is_overdue)
+                speeds, won = self._race(holder, [combined], is_overdue)
                 if not (speed := speeds[combined]):
                     self._drop(_COMBINED, _CRASH)
                 # The kernels have shown the gain, and more sharply than whole calls can.
                 # So a race that is cut short counts if it points the same way.
-                if won or (is_overdue() and speed > LEAST_GAIN):
+                if won or (is_overdue() and speed > LEAST_GAIN and self._suits_all(combined)):
                     holder = combined.gaining(*_apportioned(shares, speed))
                     offered = measurer.built[combined].changes
                     remaining = ([each for each in half if each in offered] for half in suspects)

@@ -95,7 +95,7 @@ class StandIn:
         return Report((FunctionReport("main", "", "", tuple(dispatches), (), ()),), tuple(kernels))
 
     def check(self, candidate):
-        return "checked"
+        return ["checked"]
 
     def discard(self, candidate):
         self.modules.remove(candidate)

@@ -216,6 +216,16 @@ def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
     assert changes_of(tuned(StandIn(convnet))) == BEST
 
 
+@pytest.mark.parametrize(("small", "flags"), [(1.04, {O3}), (1.06, set())])
+def test_a_gain_in_the_mean_may_cost_no_call_more_than_a_twentieth(tuned, small, flags):
+    class TwoCalls(StandIn):
+        def sample(self, candidate, **options):
+            calls = (small, 0.5) if O3 in dict(candidate.flags) else (1, 1)
+            return Sample(math.prod(calls) ** 0.5, calls=calls)
+
+    assert flags_of(tuned(TwoCalls(None))) == flags
+
+
 def test_no_gain_is_claimed_where_there_is_none(tuned):
     machines = (StandIn(lambda *_: 1.0, noise=0.1, drift=0.001, seed=seed) for seed in range(20))
     verdicts = [tuned(each, setting=str(each.seed)) for each in machines]

@@ -95,6 +95,34 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(9, 4)}
 
 
+@pytest.fixture
+def only_the_start(monkeypatch, scratch, matmuls_like_to_be_alone):
+    monkeypatch.setattr(Choices, "first", lambda choices: choices._start)
+    monkeypatch.setattr(Choices, "major", lambda *_: [])
+    monkeypatch.setattr(Choices, "minor", lambda *_: [])
+    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
+    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_VARIANTS", 0)
+
+
+def test_it_starts_from_what_still_fits_of_a_plan(only_the_start, capfd):
+    changes = build(Candidate("iree-3.14"))[0].changes
+    split = next(c.entries[0] for c in changes if c.entries[0].action is Action.SPLIT)
+    stale = replace(split, pattern=Pattern(("nothing", "at all")))
+    idp.Plan(policy="iree-3.14", entries=(stale, split)).save("plan.toml")
+    assert main([MODEL, *CPU, "--cache=c", "--plan=plan.toml", "--save-plan=plan.toml"]) == 0
+    assert "remark: dropped the split entry at plan.toml" in capfd.readouterr().err
+    assert [each.pattern for each in idp.Plan.load("plan.toml").entries] == [split.pattern]
+
+
+def test_it_starts_from_a_users_policy_and_checks_each_call(only_the_start):
+    said, policy = [], f"{Path(MODEL).parents[1]}/no_epilogues.py:NoEpilogues"
+    run = idp.RunOptions(calls=[[], []])
+    result = idp.tune(MODEL, CPU, policy=policy, run=run, cache="c", diagnostics=said.append)
+    assert [title for title, _ in result.gains] == ["the given start"]
+    assert result.module == idp.compile_model(MODEL, CPU, policy=policy, optimize=True)
+    assert sum("remark: checked" in each for each in said) == 2
+
+
 def test_builds_go_to_a_dask_cluster(scratch, capfd):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": scratch}
