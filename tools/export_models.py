@@ -2,7 +2,8 @@
 
     python tools/export_models.py FOLDER [NAME...]
 
-It needs torch, transformers and onnxruntime, and downloads weights from Hugging Face.
+A model with dynamic sizes has several calls, in NAME.CALL.npz. It needs torch, transformers,
+onnxscript and onnxruntime, and downloads weights from Hugging Face.
 """
 
 import sys
@@ -20,7 +21,14 @@ from torch import nn
 RANDOM = np.random.default_rng(0)
 IMAGE = [RANDOM.standard_normal((1, 3, 224, 224), np.float32)]
 SOUND = [RANDOM.standard_normal((1, 32_000), np.float32)]
-TOKENS = [RANDOM.integers(1000, 30_000, (1, 128)), *(np.full((1, 128), n) for n in (1, 0))]
+
+
+def tokens(*shape):
+    return [RANDOM.integers(1000, 30_000, shape), *(np.full(shape, n) for n in (1, 0))]
+
+
+TOKENS = tokens(1, 128)
+TEXTS = {f"{b}x{n}": tokens(b, n) for b, n in [(1, 16), (1, 128), (8, 100)]}
 
 
 class UNet(nn.Module):
@@ -57,18 +65,45 @@ class FirstOutput(nn.Module):
         return self.model(**dict(zip(self.names, inputs, strict=True)))[0]
 
 
-def exported(make, inputs):
+class Step(nn.Module):
+    """From a token and each layer's keys and values, to the logits and the longer cache."""
+
+    def __init__(self, name):
+        super().__init__()
+        self.model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+
+    def forward(self, token, past):
+        cache = transformers.DynamicCache(zip(past[::2], past[1::2], strict=True))
+        logits = self.model(token, past_key_values=cache, use_cache=True).logits
+        return logits, *(each for layer in cache.layers for each in (layer.keys, layer.values))
+
+
+def exported(make, inputs, **options):
     def write(path):
         torch.manual_seed(0)
         arguments = tuple(map(torch.from_numpy, inputs))
-        torch.onnx.export(make().eval(), arguments, path, opset_version=17, dynamo=False)
+        model = make().eval()
+        torch.onnx.export(model, arguments, path, opset_version=17, dynamo=False, **options)
 
-    return write, inputs
+    return write, {"": inputs}
 
 
-def pretrained(kind, name, inputs, *names):
+def decoder(name, layers, heads, depth):
+    def call(cached):
+        past = RANDOM.standard_normal((2 * layers, 1, heads, cached, depth), np.float32)
+        return [np.array([[1000]]), *past]
+
+    def write(path):
+        token, *past = map(torch.from_numpy, call(32))
+        sizes = None, [{2: "cached"}] * len(past)
+        torch.onnx.export(Step(name).eval(), (token, past), path, dynamic_shapes=sizes)
+
+    return write, {str(cached): call(cached) for cached in (32, 1000)}
+
+
+def pretrained(kind, name, inputs, *names, **options):
     cls = getattr(transformers, kind)
-    return exported(lambda: FirstOutput(cls.from_pretrained(name), *names), inputs)
+    return exported(lambda: FirstOutput(cls.from_pretrained(name), *names), inputs, **options)
 
 
 def efficientnet_b0():
@@ -90,14 +125,14 @@ def efficientnet_b0():
     return FirstOutput(model, "pixel_values")
 
 
-def minilm(file):
+def minilm(file, sizes=((("batch_size", 1), ("sequence_length", 128)))):
     def write(path):
         model = onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", file))
-        for name, size in ("batch_size", 1), ("sequence_length", 128):
+        for name, size in sizes:
             make_dim_param_fixed(model.graph, name, size)
         onnx.save(model, path)
 
-    return write, TOKENS
+    return write, {"": TOKENS} if sizes else TEXTS
 
 
 def quantise_resnet(path):
@@ -109,6 +144,8 @@ def quantise_resnet(path):
 
 
 TEXT = ("input_ids", "attention_mask", "token_type_ids")
+BERT = "BertModel", "google-bert/bert-base-uncased", TOKENS, *TEXT
+ANY_TEXT = {name: {0: "batch", 1: "length"} for name in TEXT}
 MODELS = {
     "resnet50": pretrained(
         "ResNetForImageClassification", "microsoft/resnet-50", IMAGE, "pixel_values"
@@ -118,20 +155,26 @@ MODELS = {
     "vit": pretrained(
         "ViTForImageClassification", "google/vit-base-patch16-224", IMAGE, "pixel_values"
     ),
-    "bert": pretrained("BertModel", "google-bert/bert-base-uncased", TOKENS, *TEXT),
+    "bert": pretrained(*BERT),
     "wav2vec2": pretrained("Wav2Vec2ForCTC", "facebook/wav2vec2-base-960h", SOUND, "input_values"),
     "minilm": minilm("onnx/model.onnx"),
     "minilm_int8": minilm("onnx/model_quantized.onnx"),
-    "resnet50_qdq": (quantise_resnet, IMAGE),
+    "resnet50_qdq": (quantise_resnet, {"": IMAGE}),
+    "minilm_dynamic": minilm("onnx/model.onnx", ()),
+    "minilm_int8_dynamic": minilm("onnx/model_quantized.onnx", ()),
+    "bert_dynamic": (pretrained(*BERT, input_names=[*TEXT], dynamic_axes=ANY_TEXT)[0], TEXTS),
+    "gpt2_step": decoder("openai-community/gpt2", 12, 12, 64),
+    "smollm2_step": decoder("HuggingFaceTB/SmolLM2-135M", 30, 3, 64),
 }
 
 
 def main(folder, *names):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name in names or MODELS:
-        write, inputs = MODELS[name]
+        write, calls = MODELS[name]
         write(path := Path(folder, f"{name}.onnx"))
-        np.savez(path.with_suffix(".npz"), *inputs)
+        for call, inputs in calls.items():
+            np.savez(path.with_suffix(f"{call and '.'}{call}.npz"), *inputs)
 
 
 if __name__ == "__main__":

@@ -112,7 +112,7 @@ def convolutions(m):
         elif step == "Concat":
             x, channels = m.op(step, x, m.op("Neg", x), axis=1), 2 * channels
         elif step == "Resize":
-            mode = m.pick("linear", "nearest")
+            mode = m.pick("linear", "nearest") if len(sizes) == 2 else "nearest"
             # Doubling has no ties, at which the last bit of a position would decide.
             sizes = m.up_to(24, len(sizes)) if mode == "linear" else [2 * size for size in sizes]
             wanted = m.tensor(np.array([batch, channels, *sizes]), is_constant=True)
@@ -150,7 +150,7 @@ def transposed_convolution(m):
 
 
 def matmuls(m):
-    batch, rows, depth = m.pick([], [1], [3], [2, 2]), m.up_to(70), m.up_to(70)
+    batch, rows, depth = m.pick([], [1], [3], [2, 2]), m.up_to(m.pick(1, 70, 70)), m.up_to(70)
     x = m.tensor(m.floats(*batch, rows, depth), dynamic=m.pick([], [], [len(batch)]))
     for _ in range(m.up_to(2)):
         columns, own = m.pick(*CHANNELS, 64, 37), m.pick([], batch)
@@ -165,13 +165,29 @@ def matmuls(m):
 
 def attention(m):
     heads, rows, keys, depth = m.up_to(3), m.up_to(40), m.pick(1, 7, 16, 33), m.pick(4, 16, 21)
-    dynamic = m.pick([], [0, 1])
+    dynamic = m.pick([], [0, 1], [1])
     q, k, v = (m.tensor(m.floats(heads, n, depth), dynamic=dynamic) for n in (rows, keys, keys))
     mask = np.where(m.floats(rows, keys) > 0.5, -np.inf, 0).astype(np.float32)
     mask[:, 0] = 0
     scores = m.op("MatMul", q, m.op("Transpose", k, perm=[0, 2, 1]))
-    scores = m.op("Add", scores, m.tensor(mask, dynamic=dynamic))
+    scores = m.op("Add", scores, m.tensor(mask, dynamic=dynamic and [0, 1]))
     return m.op("MatMul", m.op("Softmax", scores, axis=-1), v)
+
+
+def shared_keys(m):
+    """Heads in groups, as PyTorch exports them: the keys are repeated, transposed and scaled."""
+    groups, each, rows, keys = m.up_to(3), m.up_to(3), m.pick(1, 1, 2, 19), m.pick(1, 7, 33)
+    depth, dynamic = m.pick(1, 8, 21), m.pick([], [3])
+
+    def repeated():
+        held = m.tensor(m.floats(1, groups, 1, keys, depth), dynamic=dynamic)
+        wide = m.op("Expand", held, m.tensor([1, 1, each, 1, 1], is_constant=True))
+        return m.op("Reshape", wide, m.tensor([1, groups * each, -1, depth], is_constant=True))
+
+    scale = m.tensor(np.float32(m.pick(0.35, 0.35, 2)), is_constant=True)
+    k = m.op("Mul", m.op("Transpose", repeated(), perm=[0, 1, 3, 2]), scale)
+    scores = m.op("MatMul", m.tensor(m.floats(1, groups * each, rows, depth)), k)
+    return m.op("MatMul", m.op("Softmax", scores, axis=-1), repeated())
 
 
 def integer_matmul(m):
@@ -206,7 +222,7 @@ def dequantised(m):
 
 KINDS = (
     *(convolutions, convolutions, square_convolution, transposed_convolution),
-    *(matmuls, attention, integer_matmul, dequantised),
+    *(matmuls, attention, shared_keys, integer_matmul, dequantised),
 )
 
 

@@ -4,6 +4,7 @@ from iree_dispatch_py.rewrites.attention import Attention
 from iree_dispatch_py.rewrites.convolutions import Convolution
 from iree_dispatch_py.rewrites.integers import IntegerMatmul, QuantisedSum
 from iree_dispatch_py.rewrites.layouts import ChannelsLast
+from iree_dispatch_py.rewrites.matmul_operands import MatmulOperands
 from iree_dispatch_py.rewrites.matmuls import PackedMatmul
 from iree_dispatch_py.rewrites.resizes import Resize
 from iree_dispatch_py.rewrites.transposed_convolutions import TransposedConvolution
@@ -18,6 +19,7 @@ REWRITES = {
         TransposedConvolution(),
         Convolution(),
         ChannelsLast(),
+        MatmulOperands(),
         PackedMatmul(),
     )
 }

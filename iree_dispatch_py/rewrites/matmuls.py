@@ -14,9 +14,11 @@ from iree_dispatch_py.rewriting.edits import is_plain_tensor
 from iree_dispatch_py.rewriting.matching import Term, before_copies, is_constant, number_in
 from iree_dispatch_py.target import Target
 
-_FEW_ROWS = 16
+FEW_ROWS = 16
 """They do not repay packing the right side in each call."""
 _WHOLE = "whole"
+_AS_IT_LIES = "none"
+"""Dot products of one row stream such weights as well, and need no copy of a shared table."""
 _VECTORS = (2, 3, 1)
 """In the width of a panel, the likeliest first."""
 
@@ -31,7 +33,7 @@ class _Matmul(NamedTuple):
 
 
 class PackedMatmul(Rewrite):
-    """A variant is the width of a panel, or `whole`. IREE packs constants while it compiles."""
+    """A variant is the width of a panel, `whole` or `none`. IREE packs constants while it compiles."""
 
     name = "packed-matmul"
 
@@ -50,19 +52,24 @@ class PackedMatmul(Rewrite):
             return None
         if not {*left.dims, *read.dims} >= set(range(result.loops)):
             return None  # Only a broadcast gave some loop its size.
-        if not (weights.type.shape[read.dims.index(column)] and node.results[0].type.shape[-1]):
+        columns = weights.type.shape[read.dims.index(column)]
+        if columns != node.results[0].type.shape[-1] or columns == 0:
             return None
-        return _Matmul(node, weights, read, column)
+        # A dynamic size gets one panel, which is new only if the columns were not last.
+        is_new = columns or (is_f32 and read.dims[-1] != column)
+        return _Matmul(node, weights, read, column) if is_new else None
 
     def variants(self, match: _Matmul, target: Target) -> list[str]:
         columns, lanes = match.node.results[0].type.shape[-1] or 0, target.vector_bytes // 4 or 4
-        widths = [str(n * lanes) for n in _VECTORS if columns % (n * lanes) == 0]
+        widths = [str(n * lanes) for n in _VECTORS if columns and columns % (n * lanes) == 0]
         sizes = enumerate(loop_ranges(match.node))
-        rows = prod(size or _FEW_ROWS + 1 for loop, size in sizes if loop not in match.read.dims)
+        rows = prod(size or FEW_ROWS + 1 for loop, size in sizes if loop not in match.read.dims)
         if sums_short_products(match.node):
             return [*widths, _WHOLE]
         is_once = is_constant(match.weights)
-        is_wasted = is_constant(match.node.operand(0)) if is_once else rows <= _FEW_ROWS
+        is_wasted = is_constant(match.node.operand(0)) if is_once else rows <= FEW_ROWS
+        if is_once and rows == 1 and match.read.dims[-1] != match.column:
+            return [_AS_IT_LIES, *widths]
         return [*[OFF] * is_wasted, *widths, _WHOLE]
 
     def replace(self, match: _Matmul, variant: str, build: Builder) -> Value:
@@ -72,6 +79,14 @@ class PackedMatmul(Rewrite):
         batch = [loop for loop in read.dims if loop in result.dims and loop != column]
         summed = [loop for loop in left.dims if loop in read.dims and loop not in result.dims]
         summed += [loop for loop in read.dims if loop not in (*batch, *summed, column)]
+        if variant == _AS_IT_LIES:
+            inputs = [(rows, left), (build.stored(weights), read)]
+            return build.restated(node, range(result.loops), inputs, (init, result))
+        if init.type.shape[-1] is None:
+            order = (*batch, *summed, column)
+            panel = build.stored(build.transposed(weights, list(map(read.dims.index, order))))
+            inputs = [(rows, left), (panel, IndexingMap(read.loops, order))]
+            return build.restated(node, range(result.loops), inputs, (init, result))
         width = (init.type.shape[-1] or 0) if variant == _WHOLE else int(variant)
         names = {loop: f"d{loop}" for loop in range(result.loops)}
 

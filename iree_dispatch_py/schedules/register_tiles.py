@@ -31,7 +31,8 @@ class RegisterTiles(Scheduler):
             is_known = is_f32 or sums_short_products(root)
             return _for_contraction(root, sizes, target) if is_known else []
         if not (is_f32 and all(sizes)):
-            return []
+            # Otherwise every load and store of a row is masked, and not just the last.
+            return [Schedule(peel=True)] * (not describe(root).is_parallel and not sizes[-1])
         if window := window_of(root):
             return _for_window(root, window, target) if len(window.axes) == 2 else []
         return [] if describe(root).is_parallel else _for_columns(root, sizes, target)
