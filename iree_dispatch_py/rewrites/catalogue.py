@@ -4,6 +4,7 @@ from iree_dispatch_py.rewrites.attention import Attention
 from iree_dispatch_py.rewrites.convolutions import Convolution
 from iree_dispatch_py.rewrites.integers import IntegerMatmul, QuantisedSum
 from iree_dispatch_py.rewrites.layouts import ChannelsLast
+from iree_dispatch_py.rewrites.lookups import Lookup
 from iree_dispatch_py.rewrites.matmul_operands import MatmulOperands
 from iree_dispatch_py.rewrites.matmuls import PackedMatmul
 from iree_dispatch_py.rewrites.resizes import Resize
@@ -13,6 +14,7 @@ REWRITES = {
     each.name: each
     for each in (
         Attention(),
+        Lookup(),
         IntegerMatmul(),
         QuantisedSum(),
         Resize(),

@@ -18,7 +18,9 @@ FEW_ROWS = 16
 """They do not repay packing the right side in each call."""
 _WHOLE = "whole"
 _AS_IT_LIES = "none"
-"""Dot products of one row stream such weights as well, and need no copy of a shared table."""
+"""It suits narrow columns, and one row's dot products, which then copy no shared table."""
+_NARROW = 128
+"""So few columns, such as a head's, stay in a near cache without being packed."""
 _VECTORS = (2, 3, 1)
 """In the width of a panel, the likeliest first."""
 
@@ -68,7 +70,9 @@ class PackedMatmul(Rewrite):
             return [*widths, _WHOLE]
         is_once = is_constant(match.weights)
         is_wasted = is_constant(match.node.operand(0)) if is_once else rows <= FEW_ROWS
-        if is_once and rows == 1 and match.read.dims[-1] != match.column:
+        has_columns_last = match.read.dims[-1] == match.column
+        is_narrow = 0 < columns <= _NARROW and None in match.weights.type.shape and not is_wasted
+        if is_narrow if has_columns_last else is_once and rows == 1:
             return [_AS_IT_LIES, *widths]
         return [*[OFF] * is_wasted, *widths, _WHOLE]
 
@@ -98,7 +102,7 @@ class PackedMatmul(Rewrite):
         if _has_pairs(node, weights, read):
             paired = left.dims[-1]
             splits[paired], panels = (2, f"d{paired} pair"), f"{panels} pair"
-            rows = build.split(rows, len(left.dims) - 1, 2)
+            rows = _in_pairs(rows, build)
         for loop in sorted(splits, key=read.dims.index, reverse=True):
             inner, names[loop] = splits[loop]
             weights = build.split(weights, read.dims.index(loop), inner)
@@ -124,3 +128,13 @@ def _has_pairs(node: Node, weights: Value, read: IndexingMap) -> bool:
     if depth is None or loop in result.dims or loop not in read.dims:
         return False
     return depth % 2 == 0 and weights.type.shape[read.dims.index(loop)] == depth
+
+
+def _in_pairs(rows: Value, build: Builder) -> Value:
+    """IREE would carry a `tensor.expand_shape` up to the embeddings, and spoil their gather."""
+    *outer, depth = build.sizes(rows)
+    assert isinstance(depth, int)
+    sizes = [*outer, depth // 2, 2]
+    values = [build.constant(n, "index") if isinstance(n, int) else n for n in sizes]
+    shape = build.op("tensor.from_elements", values, build.tensor_type([len(sizes)], "index"))
+    return build.op("tensor.reshape", [rows, shape], build.tensor_type(sizes, "i16"))

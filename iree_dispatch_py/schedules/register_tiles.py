@@ -32,7 +32,10 @@ class RegisterTiles(Scheduler):
             return _for_contraction(root, sizes, target) if is_known else []
         if not (is_f32 and all(sizes)):
             # Otherwise every load and store of a row is masked, and not just the last.
-            return [Schedule(peel=True)] * (not describe(root).is_parallel and not sizes[-1])
+            is_masked = (
+                sizes[-1:] == [0] and not default.peel and default.pipeline == MATMUL_PIPELINE
+            )
+            return [Schedule(peel=True)] * is_masked
         if window := window_of(root):
             return _for_window(root, window, target) if len(window.axes) == 2 else []
         return [] if describe(root).is_parallel else _for_columns(root, sizes, target)
