@@ -158,8 +158,10 @@ class SshMachine:
 
     def _command(self, local: Path, master: str, script: str, arguments: list[str]) -> list[str]:
         sharing = ("-S", str(local / "socket").replace("%", "%%"), f"-oControlMaster={master}")
+        # Once the shared connection has gone, ssh would make a new one, to a deleted folder.
+        only_shared = ["-oProxyCommand=false"] if master == "no" else []
         remote = shlex.join(["exec", "sh", "-c", script, "sh", *arguments])
-        return [*self._ssh, *sharing, "--", self.name, remote]
+        return [*self._ssh, *sharing, *only_shared, "--", self.name, remote]
 
     @cached_property
     def _connection(self) -> _Connection:

@@ -140,6 +140,14 @@ def test_a_host_that_refuses(command, server, remote, networks):
     assert "refused" in printed
 
 
+def test_no_run_makes_a_connection_of_its_own(module, call, server):
+    execution.run(module, call)
+    (call.machine._connection.local_folder / "socket").unlink()
+    with pytest.raises(idp.MachineError, match=f"lost the connection to {HOST}"):
+        execution.run(module, call)
+    assert server.connections == 1
+
+
 def test_a_lost_connection_keeps_the_tuners_measurements(
     server, tools, networks, cpu, tmp_path, monkeypatch
 ):
