@@ -18,7 +18,7 @@ FEW_ROWS = 16
 """They do not repay packing the right side in each call."""
 _WHOLE = "whole"
 _AS_IT_LIES = "none"
-"""It suits narrow columns, and one row's dot products, which then copy no shared table."""
+"""It suits narrow columns. One row reads a table that is tied to the embedding as quickly."""
 _NARROW = 128
 """So few columns, such as a head's, stay in a near cache without being packed."""
 _VECTORS = (2, 3, 1)
@@ -35,7 +35,7 @@ class _Matmul(NamedTuple):
 
 
 class PackedMatmul(Rewrite):
-    """A variant is the width of a panel, `whole` or `none`. IREE packs constants while it compiles."""
+    """A variant is a panel's width, `whole` or `none`. IREE packs constants while it compiles."""
 
     name = "packed-matmul"
 
