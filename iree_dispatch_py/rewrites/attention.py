@@ -3,8 +3,9 @@
 from iree_dispatch_py.bindings.operations import listed_attributes, terminator
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.matching import Term
+from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 
 _LOWEST_F32 = -3.4028234663852886e38
 

@@ -11,9 +11,10 @@ from iree_dispatch_py.ops.windows import Window, dims_in_order, window_of
 from iree_dispatch_py.rewrites import winograd
 from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, number_in
+from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 from iree_dispatch_py.target import Target
 
 _FEW_CHANNELS = 16

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from iree_dispatch_py.graph.model import Value
-from iree_dispatch_py.rewriting.builder import Builder, Scalar
+from iree_dispatch_py.rewriting.builder import Builder
 from iree_dispatch_py.rewriting.matching import Number, padding_of
+from iree_dispatch_py.rewriting.scalars import Scalar
 
 
 class Image(NamedTuple):

@@ -10,7 +10,7 @@ from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import window_of
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import (
     Number,
@@ -20,6 +20,7 @@ from iree_dispatch_py.rewriting.matching import (
     padding_of,
     term_of,
 )
+from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 
 _ARITHMETIC = ("arith.muli", "arith.addi")
 _SIGNED_BODY = {*_ARITHMETIC, "arith.extsi", "linalg.yield"}

@@ -8,9 +8,10 @@ from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.rewrites.matmuls import FEW_ROWS
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Size, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, Size, element_of
 from iree_dispatch_py.rewriting.edits import is_plain_tensor
 from iree_dispatch_py.rewriting.matching import Term, copy_of, number_in, term_of
+from iree_dispatch_py.rewriting.scalars import add_product
 
 _LEAST_SCALE = 2**-8
 """A scale above 1 could overflow on the side that it moves to, and a tiny one underflow."""

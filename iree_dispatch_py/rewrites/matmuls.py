@@ -9,9 +9,10 @@ from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products, sums_short_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.rewrites.rewrite import OFF, Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.edits import is_plain_tensor
 from iree_dispatch_py.rewriting.matching import Term, before_copies, is_constant, number_in
+from iree_dispatch_py.rewriting.scalars import add_product
 from iree_dispatch_py.target import Target
 
 FEW_ROWS = 16
@@ -21,7 +22,7 @@ _AS_IT_LIES = "none"
 """It suits narrow columns. One row reads a table that is tied to the embedding as quickly."""
 _NARROW = 128
 """So few columns, such as a head's, stay in a near cache without being packed."""
-_VECTORS = (2, 3, 1)
+_VECTORS = (2, 1)
 """In the width of a panel, the likeliest first."""
 
 

@@ -12,9 +12,10 @@ from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.effects import effect
 from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, Twin, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, is_elementwise
+from iree_dispatch_py.rewriting.scalars import Scalar, Twin
 from iree_dispatch_py.target import Target
 
 _LANES = 8

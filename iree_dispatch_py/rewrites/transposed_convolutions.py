@@ -9,9 +9,10 @@ from iree_dispatch_py.ops.fields import integers
 from iree_dispatch_py.ops.windows import Window, dims_in_order, window_of
 from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product, element_of
+from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, number_in
+from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 
 
 class _Axis(NamedTuple):

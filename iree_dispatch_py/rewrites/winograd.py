@@ -10,7 +10,8 @@ import numpy as np
 
 from iree_dispatch_py.graph.model import Value
 from iree_dispatch_py.rewrites.images import Image
-from iree_dispatch_py.rewriting.builder import Builder, Scalar, add_product
+from iree_dispatch_py.rewriting.builder import Builder
+from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 
 TILE = 4
 _TAPS = 3

@@ -30,15 +30,11 @@ class RegisterTiles(Scheduler):
         if is_contraction(root):
             is_known = is_f32 or sums_short_products(root)
             return _for_contraction(root, sizes, target) if is_known else []
-        if not (is_f32 and all(sizes)):
-            # Otherwise every load and store of a row is masked, and not just the last.
-            is_masked = (
-                sizes[-1:] == [0] and not default.peel and default.pipeline == MATMUL_PIPELINE
-            )
-            return [Schedule(peel=True)] * is_masked
+        if not (is_f32 and all(sizes)) or describe(root).is_parallel:
+            return _for_ragged_rows(root, sizes, default)
         if window := window_of(root):
             return _for_window(root, window, target) if len(window.axes) == 2 else []
-        return [] if describe(root).is_parallel else _for_columns(root, sizes, target)
+        return _for_columns(root, sizes, target)
 
 
 def _for_contraction(root: Node, static: list[int], target: Target) -> list[Schedule]:
@@ -120,10 +116,24 @@ def _for_columns(root: Node, sizes: list[int], target: Target) -> list[Schedule]
     return [_schedule(len(sizes), vector, vector, dict.fromkeys(summed, 1), None)]
 
 
+def _for_ragged_rows(root: Node, sizes: list[int], default: Schedule) -> list[Schedule]:
+    """Without peeling, IREE masks every load and store of a row, and not just the last."""
+    if not sizes or default.peel or default.pipeline != MATMUL_PIPELINE:
+        return []
+    if not sizes[-1]:
+        return [Schedule(peel=True)]
+    tasks, vectors = default.distribution, default.vector_common_parallel
+    if not (describe(root).is_parallel and tasks and vectors and sizes[-1] > 2 * vectors[-1] > 0):
+        return []
+    is_ragged = sizes[-1] % vectors[-1] != 0 and len(sizes) > 1
+    return [Schedule(distribution=(*tasks[:-1], sizes[-1]), peel=True)] * is_ragged
+
+
 def _width(columns: int, target: Target) -> int:
+    """A power of two: IREE takes any other tile apart, element by element, in each step."""
     lanes = target.vector_bytes // 4
-    fitting = (n * lanes for n in (2, 3, 1) if columns % (n * lanes) == 0)
-    return next(fitting, min(columns, 2 * lanes))
+    fitting = (n * lanes for n in (2, 1) if columns % (n * lanes) == 0)
+    return next(fitting, min(1 << columns.bit_length() - 1, 2 * lanes))
 
 
 def _heights(rows: int, width: int, target: Target, spare: int = 0) -> list[int]:

@@ -2,6 +2,7 @@
 // RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=convolution --mlir-print-local-scope | FileCheck %s
 // RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=convolution,channels-last --mlir-print-local-scope \
 // RUN:   | FileCheck %s --check-prefix=CHAIN
+// RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=transposed-convolution | FileCheck %s --check-prefix=SPREAD
 
 !image = tensor<1x4x6x6xf32>
 !filter = tensor<4x4x1x1xf32>
@@ -52,4 +53,25 @@ func.func @one_layout_through_a_chain(%x: !image, %w: !filter) -> !image {
   } -> !image
   %c = linalg.conv_2d_nchw_fchw ins(%b, %w : !image, !filter) outs(%zeros : !image) -> !image
   return %c : !image
+}
+
+// 16 tiles of 6 by 6 positions each.
+// CHECK-LABEL: @large_three_by_three_is_winograds
+// CHECK:       tensor<36x16x32xf32>, tensor<36x32x32xf32>) outs(%{{.*}} : tensor<36x16x32xf32>)
+func.func @large_three_by_three_is_winograds(%x: tensor<1x32x18x18xf32>, %w: tensor<32x32x3x3xf32>, %b: tensor<1x32x16x16xf32>) -> tensor<1x32x16x16xf32> {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x32x18x18xf32>, tensor<32x32x3x3xf32>)
+      outs(%b : tensor<1x32x16x16xf32>) -> tensor<1x32x16x16xf32>
+  return %y : tensor<1x32x16x16xf32>
+}
+
+// Each pixel gives 2 x 2 results for each of 3 outputs, and no zero is multiplied.
+// SPREAD-LABEL: @transposed
+// SPREAD-NOT:   tensor.insert_slice
+// SPREAD:       tensor<1x5x5x4xf32>, tensor<1x1x4x12xf32>) outs(%{{.*}} : tensor<1x5x5x12xf32>)
+func.func @transposed(%x: tensor<1x4x5x5xf32>, %w: tensor<3x4x2x2xf32>, %b: tensor<1x3x10x10xf32>) -> tensor<1x3x10x10xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<1x4x11x11xf32>
+  %spread = tensor.insert_slice %x into %zeros[0, 0, 1, 1] [1, 4, 5, 5] [1, 1, 2, 2] : tensor<1x4x5x5xf32> into tensor<1x4x11x11xf32>
+  %y = linalg.conv_2d_nchw_fchw ins(%spread, %w : tensor<1x4x11x11xf32>, tensor<3x4x2x2xf32>)
+      outs(%b : tensor<1x3x10x10xf32>) -> tensor<1x3x10x10xf32>
+  return %y : tensor<1x3x10x10xf32>
 }

@@ -13,19 +13,25 @@ func.func @a_panel_is_two_vectors_wide(%a: tensor<17x7xf32>, %b: tensor<7x64xf32
   return %y : tensor<17x64xf32>
 }
 
-// 1,024 products of 128 * 128 reach 2^24, so 3,072 make three sums.
-// INTEGER-LABEL: @sums_are_split_where_f32_would_round
-// INTEGER:       tensor<2x3x1024xf32>, tensor<3x1024x4xf32>) outs(%{{.*}} : tensor<3x2x4xf32>)
-// INTEGER:       arith.fptosi
-func.func @sums_are_split_where_f32_would_round(%a: tensor<2x3072xi8>, %b: tensor<3072x4xi8>) -> tensor<2x4xi32> {
+// INTEGER-LABEL: @bytes_are_summed_as_i16
+// INTEGER:       tensor<2x3072xi16>, tensor<3072x4xi16>) outs(%{{.*}} : tensor<2x4xi32>)
+func.func @bytes_are_summed_as_i16(%a: tensor<2x3072xi8>, %b: tensor<3072x4xi8>) -> tensor<2x4xi32> {
   %zeros = arith.constant dense<0> : tensor<2x4xi32>
   %y = linalg.matmul ins(%a, %b : tensor<2x3072xi8>, tensor<3072x4xi8>) outs(%zeros : tensor<2x4xi32>) -> tensor<2x4xi32>
   return %y : tensor<2x4xi32>
 }
 
+// 2^17 products of 128 * 128 reach 2^31.
+// INTEGER-LABEL: @a_sum_that_could_overflow_is_left_alone
+// INTEGER:       linalg.matmul
+func.func @a_sum_that_could_overflow_is_left_alone(%a: tensor<2x131072xi8>, %b: tensor<131072x4xi8>) -> tensor<2x4xi64> {
+  %zeros = arith.constant dense<0> : tensor<2x4xi64>
+  %y = linalg.matmul ins(%a, %b : tensor<2x131072xi8>, tensor<131072x4xi8>) outs(%zeros : tensor<2x4xi64>) -> tensor<2x4xi64>
+  return %y : tensor<2x4xi64>
+}
+
 // INTEGER-LABEL: @wide_integers_are_left_alone
-// INTEGER-NOT:   f32
-// INTEGER:       return
+// INTEGER:       linalg.matmul
 func.func @wide_integers_are_left_alone(%a: tensor<2x64xi16>, %b: tensor<64x4xi16>) -> tensor<2x4xi32> {
   %zeros = arith.constant dense<0> : tensor<2x4xi32>
   %y = linalg.matmul ins(%a, %b : tensor<2x64xi16>, tensor<64x4xi16>) outs(%zeros : tensor<2x4xi32>) -> tensor<2x4xi32>
