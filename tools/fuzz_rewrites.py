@@ -190,6 +190,12 @@ def shared_keys(m):
     return m.op("MatMul", m.op("Softmax", scores, axis=-1), repeated())
 
 
+def embedding(m):
+    rows = m.tensor(m.random.integers(-9, 9, m.up_to(12, 2)), dynamic=m.pick([1], [0, 1]))
+    table = m.tensor(m.floats(9, m.pick(*CHANNELS)), is_constant=True)
+    return m.op("ReduceMean", m.op("Gather", table, rows), axes=[-1])
+
+
 def integer_matmul(m):
     rows, depth, columns = m.up_to(20), m.pick(3, 64, 257, 1024, 1536), m.pick(*CHANNELS)
     left, right = m.pick((np.uint8, np.uint8), (np.uint8, np.int8), (np.int8, np.int8))
@@ -222,7 +228,7 @@ def dequantised(m):
 
 KINDS = (
     *(convolutions, convolutions, square_convolution, transposed_convolution),
-    *(matmuls, attention, shared_keys, integer_matmul, dequantised),
+    *(matmuls, attention, shared_keys, embedding, integer_matmul, dequantised),
 )
 
 
@@ -235,10 +241,11 @@ class AnyVariant(idp.Rewrite):
         return [self._model.pick(*self._rewrite.variants(match, target))]
 
 
-def verdict(seed, folder):
+def verdict(seed, folder, kinds=()):
     """Of one model's programs: the word for the outcome, and the rewrites that made its kernels."""
     m, path, reports, said = Model(seed), Path(folder, f"{seed}.onnx"), [], []
-    m.save([m.pick(*KINDS)(m) for _ in range(PROGRAMS_OF_A_MODEL)], path)
+    kinds = kinds or [m.pick(*KINDS) for _ in range(PROGRAMS_OF_A_MODEL)]
+    m.save([kind(m) for kind in kinds], path)
     run = idp.RunOptions(inputs=m.arguments)
     try:
         idp.compile_model(

@@ -12,12 +12,21 @@ pytestmark = pytest.mark.iree("3.14")
 ROOT = Path(__file__).parents[2]
 
 
-def test_generated_programs_agree_with_onnx_runtime(tmp_path):
-    from fuzz_rewrites import verdict
+@pytest.mark.parametrize(
+    ("seed", "kinds", "rewrites"),
+    [
+        (0, "convolutions", {"convolution", "channels-last", "resize"}),
+        (1, "square_convolution transposed_convolution", {"convolution", "transposed-convolution"}),
+        (0, "matmuls shared_keys embedding", {"packed-matmul", "matmul-operands", "lookup"}),
+        (0, "integer_matmul dequantised", {"integer-matmul", "quantised-sum"}),
+    ],
+)
+def test_generated_programs_agree_with_onnx_runtime(tmp_path, seed, kinds, rewrites):
+    import fuzz_rewrites
 
-    word, rewrites = verdict(0, tmp_path)
-    assert word == "right"
-    assert rewrites >= {"convolution", "channels-last", "packed-matmul", "integer-matmul"}
+    programs = [getattr(fuzz_rewrites, name) for name in kinds.split() * 3]
+    word, applied = fuzz_rewrites.verdict(seed, tmp_path, programs)
+    assert (word, rewrites - applied) == ("right", set())
 
 
 def test_attention_with_a_row_that_is_masked_whole(cpu):
