@@ -20,7 +20,7 @@ import numpy as np
 from fuzz_rewrites import CPU
 
 from iree_dispatch_py import Report, RunOptions
-from iree_dispatch_py.compiler.checking import choose_call
+from iree_dispatch_py.compiler.calling import choose_calls
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.report.next_steps import next_steps
@@ -61,7 +61,7 @@ def follow(model, args, folder):
     asked = ["--profile", "--explain-top=5", f"--report={stored}"]
     step = STEP.search(run("iree-dispatch-compile", *given, *asked, "-o", before))
     settings, entries = run_front_end_once(model, Settings.parse(CPU), folder / "linalg", print)
-    call = followed = choose_call(entries, settings, options)
+    call = followed = choose_calls(model, entries, settings, options)[0]
     match step.groups():
         case "Build with", flag:
             run("iree-dispatch-compile", *given, flag, "--check", "-o", after)

@@ -25,11 +25,12 @@ from iree_dispatch_py.report.diagnosis import (
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.flow_kernels import Shapes
 from iree_dispatch_py.report.limits import measure_limits
-from iree_dispatch_py.report.model import Tuning
+from iree_dispatch_py.report.model import Limits, Tuning
 from iree_dispatch_py.rewrites.rewrite import OFF, Decided
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import shape_of
+from iree_dispatch_py.runtime.machines import LocalMachine
 
 _ROUNDS = 3
 _SECONDS_OF_A_ROUND = 0.05
@@ -41,7 +42,7 @@ def shapes_of(call: Call) -> Shapes:
 
 def advised(report: Report, build: Build, module: bytes, call: Call) -> Report:
     """`report` has the times of `call`."""
-    report = replace(report, limits=measure_limits(call.flags))
+    report = replace(report, limits=_limits(call))
     cached = None
     if has_much_outside(report):
         # IREE times the call and its kernels in separate runs, so other work can make a gap.
@@ -64,8 +65,13 @@ def advised_from_afar(report: Report, build: Build) -> Report:
 
 def with_tuning(report: Report, tuning: Tuning, plan: Plan, call: Call) -> Report:
     """`report` and `plan` are those of the build that the tuner chose, and timed on `call`."""
-    report = replace(report, tuning=tuning, limits=measure_limits(call.flags))
+    report = replace(report, tuning=tuning, limits=_limits(call))
     return with_advice(report, Circumstances(has_data_tiling=_has_data_tiling(plan.flags)))
+
+
+def _limits(call: Call) -> Limits | None:
+    """This machine's say nothing of another, or of the user's own tools, which may emulate."""
+    return measure_limits(call.flags) if call.machine == LocalMachine() else None
 
 
 def _quickest_call(module: bytes, call: Call) -> float:

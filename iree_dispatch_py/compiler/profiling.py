@@ -16,12 +16,12 @@ _KERNELS_SHOWN = 5
 def profile_calls(
     module: bytes, calls: Sequence[Call], report: Report, diagnostics: Receiver
 ) -> Report:
-    """The report gets the times of the first call. Each named call gets a remark."""
+    """The report gets the times of the first call. If there are several, each gets a remark."""
     profiles = []
     for call in calls:
         (seconds, *_), profile = execution.sample(module, call, 1, _SECONDS, by_kernel=True)
         profiles.append(profile)
-        if call.name:
+        if len(calls) > 1:
             diagnostics(_remark(call, seconds, profile))
     if len(calls) > 1:
         diagnostics(f"remark: the report has the times of {calls[0].name}\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from iree_dispatch_py.fusion.decision import Decision
 from iree_dispatch_py.fusion.group import Group
@@ -14,6 +15,12 @@ from iree_dispatch_py.plans.grouping import Members, ops_between
 from iree_dispatch_py.plans.places import Place, Places
 
 
+class Reversal(NamedTuple):
+    text: str
+    places: int
+    """How many the entry changes."""
+
+
 class Reversals:
     """Each entry is meant for the end of the plan that gives `partition`."""
 
@@ -22,14 +29,14 @@ class Reversals:
         self._places = places
         self._suits_all: dict[tuple[Action, Pattern], bool] = {}
 
-    def of_split(self, producer: Node, consumer: Node) -> str | Decision | None:
+    def of_split(self, producer: Node, consumer: Node) -> Reversal | Decision | None:
         """The entry, or why it would be illegal. `None` if an end is in a region of the input."""
         between = self._joined_by_fusing(producer, consumer)
         if not isinstance(between, frozenset):
             return between
-        return self._text(Action.FUSE, (producer, consumer))
+        return self._entry(Action.FUSE, (producer, consumer))
 
-    def of_fusions(self, group: Group) -> dict[Node, str]:
+    def of_fusions(self, group: Group) -> dict[Node, Reversal]:
         """For each member but the founder, the entry that cuts the edge by which it joined."""
         order = {member: number for number, member in enumerate(group.members)}
         entries = {}
@@ -37,7 +44,7 @@ class Reversals:
             near = [*producers(inputs(node)), *(use.consumer for use in data_uses(node))]
             members = (each for each in near if each in order)
             other = min(members, key=order.__getitem__, default=group.founder)
-            entries[node] = self._text(Action.SPLIT, tuple(in_text_order([node, other])))
+            entries[node] = self._entry(Action.SPLIT, tuple(in_text_order([node, other])))
         return entries
 
     def _joined_by_fusing(self, producer: Node, consumer: Node) -> Members | Decision | None:
@@ -49,20 +56,21 @@ class Reversals:
         between = ops_between(first.members, second.members, lambda node: node not in group_of)
         return self._partition.forbid_merge(first, second, between) or between
 
-    def _text(self, action: Action, place: Place) -> str:
+    def _entry(self, action: Action, place: Place) -> Reversal:
         """An entry for all repeats still fits when a layer is added, and one that counts fails."""
         entry = self._places.entry_for(action, [place])
         if (key := (action, entry.pattern)) not in self._suits_all:
             self._suits_all[key] = self._can_reverse(action, self._places.repeats(entry.pattern))
         if not self._suits_all[key]:
             others = f"\nThis covers only one of the {entry.of} places like it." * (entry.of != 1)
-            return replace(entry, comment=entry.comment + others).to_toml()
+            return Reversal(replace(entry, comment=entry.comment + others).to_toml(), 1)
         alone = (
             f"\nThis covers all {entry.of} places like it. For this one alone, "
             f"write only = {list(entry.only or ())} and of = {entry.of}."
         )
         comment = entry.comment + alone * (entry.of != 1)
-        return replace(entry, only=None, of=None, comment=comment).to_toml()
+        text = replace(entry, only=None, of=None, comment=comment).to_toml()
+        return Reversal(text, entry.of or 1)
 
     def _can_reverse(self, action: Action, places: Sequence[Place]) -> bool:
         """Whether the action changes each of the places, legally and without touching another."""

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from iree_dispatch_py.bindings.locations import describe_location
 from iree_dispatch_py.bindings.operations import function_name
@@ -16,7 +18,7 @@ from iree_dispatch_py.ops.cost import bytes_read, tensor_bytes
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.ops.traits import needs_memory
 from iree_dispatch_py.plans.places import Places
-from iree_dispatch_py.plans.reversals import Reversals
+from iree_dispatch_py.plans.reversals import Reversal, Reversals
 from iree_dispatch_py.report.advice import Command
 from iree_dispatch_py.report.causes import Causes
 from iree_dispatch_py.report.caveats import caveat
@@ -35,6 +37,7 @@ from iree_dispatch_py.report.other_passes import other_pass
 from iree_dispatch_py.report.splits import EXISTING, Placement, SplitFinder
 
 _UNUSED = refuse("unused-dispatch", "nothing uses its dispatch, so the pass deletes it")
+_Reversible = TypeVar("_Reversible", PlacedOp, Split)
 
 
 def report_functions(
@@ -105,7 +108,7 @@ def _dispatches(
             ),
             bytes_read=_bytes_read([use for use in read if use.value.producer not in why]),
             bytes_written=_total_bytes(written),
-            ir=print_as_function(f"dispatch_{number}", members, written),
+            ir=print_as_function(members, written),
             region=places.get(outcome.wrapped.nodes[root.serial]),
         )
 
@@ -158,19 +161,24 @@ def _splits(
             other_pass=other_pass(crossing, outcome.partition, command),
             estimated_bytes=tensor_bytes(crossing.moved, assumed_size),
             between=tuple(map(kernel_op, crossing.path)),
-            reversal=reversal if isinstance(reversal, str) else None,
             caveat=caveat(crossing, reversal, outcome.partition),
         )
-        splits.append(split)
+        splits.append(_offering(split, reversal))
     return tuple(sorted(splits, key=lambda split: -(split.estimated_bytes or 0)))
 
 
 def _placed(
-    node: Node, decision: Decision, order: dict[Node, int], reversal: str | None = None
+    node: Node, decision: Decision, order: dict[Node, int], reversal: Reversal | None = None
 ) -> PlacedOp:
     op = kernel_op(node)
     why = decision.rule, decision.reason
-    return PlacedOp(op.name, op.location, *why, op.kind, op.nodes, order[node], reversal)
+    return _offering(PlacedOp(op.name, op.location, *why, op.kind, op.nodes, order[node]), reversal)
+
+
+def _offering(item: _Reversible, reversal: Reversal | Decision | None) -> _Reversible:
+    if not isinstance(reversal, Reversal):
+        return item
+    return replace(item, reversal=reversal.text, reversal_places=reversal.places)
 
 
 def dataflow_order(graph: Graph) -> dict[Node, int]:

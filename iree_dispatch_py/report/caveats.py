@@ -9,12 +9,13 @@ from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.kinds import window_kind
 from iree_dispatch_py.plans.grouping import ops_between
+from iree_dispatch_py.plans.reversals import Reversal
 from iree_dispatch_py.report.splits import Crossing
 
 _SLOWER = "Expect it to be slower, or not to compile"
 
 
-def caveat(crossing: Crossing, reversal: str | Decision | None, partition: Partition) -> str | None:
+def caveat(crossing: Crossing, reversal: Reversal | Decision | None, partition: Partition) -> str | None:
     producer, reader = crossing.value.producer, crossing.reader
     assert producer is not None
     if reversal is None:

@@ -139,7 +139,8 @@ def _outside_advice(report: Report, known: Circumstances) -> Advice | None:
     if not (report.call_seconds and has_much_outside(report)):
         return None
     cached, copying = known.seconds_with_caching, _copies_in_words(report.copies)
-    if cached is not None and cached < (1 - _MUCH_OF_A_CALL) * report.call_seconds:
+    worth_saving = min(_MUCH_OF_A_CALL * report.call_seconds, (outside_seconds(report) or 0) / 2)
+    if cached is not None and cached < report.call_seconds - worth_saving:
         return Advice(
             "Each call gets fresh memory from the system; with memory reused, "
             f"a call took {format_seconds(cached)}.{copying}",

@@ -9,7 +9,7 @@ from iree_dispatch_py.graph.traversal import inputs
 _LONGEST_CONSTANT = 16
 
 
-def print_as_function(name: str, nodes: Sequence[Node], returned: Sequence[Value]) -> str:
+def print_as_function(nodes: Sequence[Node], returned: Sequence[Value]) -> str:
     cache = nodes[0].graph.cache
     ir, inside = cache.ir, set(nodes)
     read = (use.value for node in nodes for use in inputs(node))
@@ -17,7 +17,7 @@ def print_as_function(name: str, nodes: Sequence[Node], returned: Sequence[Value
     with cache.context, ir.Location.unknown():
         types = [[value.type.handle for value in values] for values in (arguments, returned)]
         signature = ir.TypeAttr.get(ir.FunctionType.get(*types))
-        attributes = {"sym_name": ir.StringAttr.get(name), "function_type": signature}
+        attributes = {"sym_name": ir.StringAttr.get("excerpt"), "function_type": signature}
         function = ir.Operation.create("func.func", attributes=attributes, regions=1, ip=False)
         body = function.regions[0].blocks.append(*types[0])
         copies = {value.handle: body.arguments[i] for i, value in enumerate(arguments)}

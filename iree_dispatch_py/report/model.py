@@ -36,6 +36,8 @@ class PlacedOp:
     """Its place in an order of the function's ops that depends only on what reads what."""
     reversal: str | None = None
     """For an op that joined: the plan's entry that splits it off again."""
+    reversal_places: int = 1
+    """How many places that entry changes."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,9 @@ class Split:
     between: tuple[KernelOp, ...] = ()
     """The ops of `through`."""
     reversal: str | None = None
-    """The plan's entry that fuses the two dispatches, at this one place. `None` if none can."""
+    """The plan's entry that fuses the two dispatches. `None` if none can."""
+    reversal_places: int = 1
+    """How many places that entry changes."""
     caveat: str | None = None
     """Why that entry is expected to be slower or not to compile, or else why there is none."""
 

@@ -23,6 +23,7 @@ from iree_dispatch_py.report.summary import (
     format_bytes,
     format_hint,
     format_moved,
+    format_reach,
     format_seconds,
     is_measured,
     op_label,
@@ -108,7 +109,9 @@ def _function(function: FunctionReport, names: Names) -> dict[str, Any]:
     group_of = {id(split): index for index, group in enumerate(repeats) for split in group}
     return fields_of(function) | {
         "dispatches": [_dispatch(each, names) for each in function.dispatches],
-        "splits": [_split(each, function.policy, group_of[id(each)]) for each in function.splits],
+        "splits": [
+            _split(each, function.policy, group_of[id(each)], repeats) for each in function.splits
+        ],
         "group_sizes": list(map(format_moved, repeats)),
         "hints": [
             {"flags": flags, "moved": format_moved(fused)}
@@ -121,12 +124,13 @@ def _function(function: FunctionReport, names: Names) -> dict[str, Any]:
     }
 
 
-def _split(split: Split, policy: str, group: int) -> dict[str, Any]:
+def _split(split: Split, policy: str, group: int, repeats: list[list[Split]]) -> dict[str, Any]:
     return fields_of(split) | {
         "size": format_moved([split]),
         "hints": [format_hint(hint, policy) for hint in split.hints],
         "through": list(map(op_label, split.between)) or split.through,
         "group": group,
+        "reach": format_reach(split.reversal_places, len(repeats[group])),
     }
 
 

@@ -21,6 +21,7 @@ from iree_dispatch_py.report.summary import (
     format_bytes,
     format_hint,
     format_moved,
+    format_reach,
     format_total,
     grouped,
     named,
@@ -140,7 +141,7 @@ class _Remarks:
         if split.reversal is None and split.caveat:
             notes.append(split.caveat)
         yield from (f"{consumer.location}: note: {note}" for note in notes)
-        effect = "fuses them" + f" at only the first of the {len(group)} places" * (len(group) > 1)
+        effect = "fuses them" + format_reach(split.reversal_places, len(group))
         yield from _entry(consumer.location, effect, split.reversal, split.caveat)
 
     def _left_out(self, what: str, groups: Sequence[Sequence[object]]) -> Iterator[str]:
@@ -171,9 +172,7 @@ def _dispatch(dispatch: Dispatch, name: str, others: int) -> Iterator[str]:
     for op in dispatch.ops:
         if op != root:
             yield f"{op.location}: note: {named(op)} joins it [{op.rule}]: {op.reason}"
-            effect = "splits it off" + f" at only the first of the {others + 1} places" * (
-                others > 0
-            )
+            effect = "splits it off" + format_reach(op.reversal_places, others + 1)
             yield from _entry(op.location, effect, op.reversal, SPLITTING_CAVEAT)
 
 

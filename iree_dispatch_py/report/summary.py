@@ -17,7 +17,7 @@ from iree_dispatch_py.report.model import (
 
 _T = TypeVar("_T")
 
-SPLITTING_CAVEAT = "That is seldom quicker: the tensor between them is then written to memory."
+SPLITTING_CAVEAT = "Splitting is seldom quicker, since one more tensor is written to memory."
 
 
 def grouped(items: Iterable[_T], likeness: Callable[[_T], Hashable]) -> list[list[_T]]:
@@ -89,6 +89,13 @@ def outside_seconds(report: Report) -> float | None:
 
 def format_total(shown: int, total: int) -> str:
     return str(total) if shown == total else f"{shown} of {total}"
+
+
+def format_reach(places: int, repeats: int) -> str:
+    """Where an entry applies, beside how often the report shows what it reverses."""
+    if places < repeats:
+        return f" at only {places} of the {repeats} places"
+    return f" at {places} places" if places > 1 else ""
 
 
 def ranked(kernels: Iterable[Kernel]) -> list[Kernel]:

@@ -70,7 +70,7 @@ def test_a_check_and_a_profile_share_a_connection_and_leave_nothing(
     code, printed = command(networks / "tiny_mlp.mlir", "--check", "--profile", *remote)
     assert code == 0, printed
     assert "checked @main against an unfused" in printed
-    assert "main_dispatch_0" in printed
+    assert " dispatch_0\n" in printed and "This machine's limit" not in printed
     assert server.connections == 1
     eventually(lambda: not any(server.scratch.iterdir()))
 

@@ -96,6 +96,8 @@ def test_a_kernel_has_the_lines_of_its_own_ops():
 
 def test_optimize_is_advised_for_what_it_would_rewrite_and_only_once(layers, monkeypatch):
     """The times are made up, so that the advice does not depend on this machine."""
+    from follow_advice import STEP
+
     from iree_dispatch_py.report import times
 
     def all_slow(report, _, with_times=times.with_times):
@@ -105,6 +107,7 @@ def test_optimize_is_advised_for_what_it_would_rewrite_and_only_once(layers, mon
     report = report_of(layers, profile=True)
     first = next_steps(report)[0]
     assert first.advice.flags == ("--optimize",)
+    assert STEP.search(report.to_text(top=5)).groups() == ("Build with", "--optimize")
     assert {k.ops[0].kind for k in first.kernels} == set(WORK_OF_A_LAYER)
     assert sum("channels first" in kernel.advice.cause for kernel in first.kernels) >= 2
     again = report_of(layers, profile=True, optimize=True)
@@ -143,7 +146,7 @@ def test_an_entry_copied_from_the_page_builds_in_a_module_of_two_functions(show,
     page.click(".reversal .copy")
     page.wait_for_selector(".copy:text('Copied')")
     page.evaluate(
-        "void (onpaste = (event) => (window.pasted = event.clipboardData.getData('text')))"
+        "addEventListener('paste', (e) => (window.pasted = e.clipboardData.getData('text')))"
     )
     page.keyboard.press("ControlOrMeta+v")
     plan.write_text(f"{plan.read_text()}\n{page.evaluate('pasted')}")

@@ -184,7 +184,8 @@ def test_narrowing():
     for text in (report.to_text(dispatch=int(number)), report.to_text(line=line)):
         assert "dispatches: 1 of 6, splits: 2 of 5" in text
         assert f"starts dispatch_{number} " in text
-    assert report.to_text(function="main") == report.to_text()
+    whole, asked = (report.to_text(function=name).splitlines() for name in (None, "main"))
+    assert [line for line in asked if "these were tried" not in line] == whole != asked
     assert report.to_text(function="other") == report.to_text(line=f"other.py:{line}") == ""
 
 
@@ -197,6 +198,14 @@ def test_a_stored_report_of_version_1_opens():
     assert "[input-producer]" in report.to_text()
     assert "input-producer" in report.to_html() and "input-producer" in report.to_dot()
     stored = json.loads(text)
+    assert without_additions(json.loads(report.to_json()), stored) == stored
+
+
+def test_a_stored_profile_without_advice_opens():
+    text = (STORED / "report_v1_profiled.json").read_text()
+    report, stored = idp.Report.from_json(text), json.loads(text)
+    assert "ranked by measured time" in report.to_text() and "next:" not in report.to_text()
+    assert "this entry fuses them:" in report.to_text()
     assert without_additions(json.loads(report.to_json()), stored) == stored
 
 

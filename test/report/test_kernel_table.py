@@ -97,7 +97,33 @@ def test_what_repeats_is_said_once():
     assert len(few.splitlines()) == len(many.splitlines())
     assert many.startswith("remark: kernels: 2, calls: 31, ranked by an estimate")
     assert "this occurs 29 times" in many and "likewise 29 more" in many
-    assert "this entry fuses them at only the first of the 29 places" in many
+    assert "this entry fuses them at only 1 of the 29 places" in many
+
+
+def test_an_entry_changes_as_many_places_as_it_is_said_to():
+    lines = (
+        f"%p{i} = linalg.matmul ins(%x{i}, %x0 : !t, !t) outs(%init : !t) -> !t "
+        f"%x{i + 1} = linalg.generic #each ins(%p{i} : !t) outs(%init : !t) {{ "
+        "^bb0(%in: f32, %out: f32): %e = math.exp %in : f32 linalg.yield %e : f32 } -> !t"
+        for i in range(5)
+    )
+    module = parse(f"""
+    !t = tensor<8x8xf32>
+    #id = affine_map<(i, j) -> (i, j)>
+    #each = {{indexing_maps = [#id, #id], iterator_types = ["parallel", "parallel"]}}
+    func.func @f(%x0: !t, %init: !t) -> !t {{
+      {" ".join(lines)}
+      return %x5 : !t
+    }}""")
+    report = idp.explain(module)
+    [before] = report.functions
+    offers = [*before.splits, *(op for each in before.dispatches for op in each.ops)]
+    places = {each.reversal: each.reversal_places for each in offers if each.reversal}
+    assert set(places.values()) == {1, 5} and "splits it off at 5 places:" in report.to_text()
+    for entry, count in places.items():
+        plan = idp.Plan.from_toml(f'format = 1\npolicy = "{before.policy}"\n{entry}')
+        [after] = idp.explain(module, plan=plan).functions
+        assert abs(len(after.dispatches) - len(before.dispatches)) == count
 
 
 def test_narrowing_to_a_node_or_a_kernel():

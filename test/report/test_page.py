@@ -354,6 +354,13 @@ def test_a_report_of_the_first_release_opens_on_its_splits(show):
     assert page.is_visible(".verdict")
 
 
+def test_a_stored_profile_opens_on_its_kernels(show):
+    text = (Path(__file__).parent / "stored" / "report_v1_profiled.json").read_text()
+    page = show(report=Report.from_json(text))
+    assert texts(page, ".kernel-name b") == ["dispatch_0"]
+    assert "This report has no advice" in page.inner_text("#details")
+
+
 def test_without_kernels_it_opens_on_the_function_with_the_most_dispatches(show):
     assert heading(show(chain(2), diamond(), chain(3))) == "@diamond"
 
@@ -511,9 +518,13 @@ def test_a_split_says_what_was_tried_and_which_pass_could_help(model):
 def test_an_entry_says_how_far_it_reaches_and_a_missing_one_says_why(show):
     a, b = dispatch(0, "a"), dispatch(1, "b")
     risky = replace(split(a, b, "r", 8), reversal="[[entry]]", caveat="It is slower.")
-    page = show(function("f", (a, b), (risky, risky, replace(split(a, b, "s", 1), caveat="No."))))
+    wide = replace(split(a, b, "w", 4), reversal="[[entry]]", reversal_places=2)
+    none = replace(split(a, b, "s", 1), caveat="No.")
+    page = show(function("f", (a, b), (risky, risky, wide, wide, none)))
     page.keyboard.press("n")
-    assert "at only this one of the 2 places. It is slower." in page.inner_text(".risky")
+    assert "them at only 1 of the 2 places. It is slower." in page.inner_text(".risky")
+    page.keyboard.press("n")
+    assert "fuses them at 2 places." in page.inner_text(".reversal")
     page.keyboard.press("n")
     assert texts(page, ".no-entry, .reversal") == ["No."]
 

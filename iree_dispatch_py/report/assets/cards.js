@@ -92,7 +92,7 @@ function opCard(op, isRoot) {
         "details.reversal",
         {},
         el("summary", {}, "Plan entry that splits it off"),
-        el("p.caveat", {}, report.splitting_caveat, " It changes this one call."),
+        el("p.caveat", {}, `It changes ${counted(op.reversal_places, "place")}. `, report.splitting_caveat),
         copyable(op.reversal),
       ),
   );
@@ -137,9 +137,8 @@ function otherPassCard({ name, flags }) {
 }
 
 /** The entry that fuses a split, and how far it reaches; or why there is none. */
-function entryCard({ reversal, caveat, repeats }) {
+function entryCard({ reversal, caveat, reach }) {
   if (!reversal) return el("p.no-entry", {}, caveat ?? "This report has no plan entry for it.");
-  const reach = repeats.length > 1 && `, at only this one of the ${number(repeats.length)} places`;
   return remedy(
     caveat ? "reversal.risky" : "reversal",
     ["This entry of a plan fuses them", reach, ". ", caveat && el("b.caveat", {}, caveat)],

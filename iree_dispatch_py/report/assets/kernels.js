@@ -17,7 +17,12 @@ function rateColumn(name, title, value, format = (rate) => rate.toFixed(rate < 1
 const giga = (amount) => (kernel) => (kernel[amount] * kernel.calls) / kernel.seconds / 1e9;
 
 const SHARE_AND_CALLS = {
-  share: { name: "Share", value: shareOf, text: (kernel) => percent(shareOf(kernel)) },
+  share: {
+    name: "Share",
+    title: "Of the time in kernels",
+    value: shareOf,
+    text: (kernel) => percent(shareOf(kernel)),
+  },
   calls: {
     name: "Calls",
     title: "The places that launch it",
