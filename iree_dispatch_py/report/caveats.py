@@ -15,7 +15,9 @@ from iree_dispatch_py.report.splits import Crossing
 _SLOWER = "Expect it to be slower, or not to compile"
 
 
-def caveat(crossing: Crossing, reversal: Reversal | Decision | None, partition: Partition) -> str | None:
+def caveat(
+    crossing: Crossing, reversal: Reversal | Decision | None, partition: Partition
+) -> str | None:
     producer, reader = crossing.value.producer, crossing.reader
     assert producer is not None
     if reversal is None:
