@@ -85,14 +85,14 @@ def node_names(location: Location, *, only_own: bool = False) -> tuple[str, ...]
 def _node_names(location: str, only_own: bool) -> tuple[str, ...]:
     names: list[str] = []
     around: list[str] = []  # Each open bracket; "name" after a name, "named" once a list has one.
-    last_mark = location.rfind(f'"{_OURS}rewrite.')  # What a rewrite lists before it is its own.
+    mark = location.find(f'"{_OURS}rewrite.')  # The first rewrite lists its sources before it.
     for match in _STRING_OR_BRACKET.finditer(location):
         text, follows = match.groups()
         if match[0] in ("(", "<", "[", "fused["):
             around.append(match[0])
         elif match[0] in (")", ">", "]"):
             del around[-1:]
-        elif match[0] == "," and only_own and around[-1] == "named" and match.end() > last_mark:
+        elif match[0] == "," and only_own and around[-1] == "named" and match.end() > mark:
             around[-1] = "appended"
         elif text is not None and follows in (None, "("):
             child = follows and _STRING_AND_POSITION.match(match.string, match.end())

@@ -28,7 +28,7 @@ def caveat(
     if between := ops_between(first_group, second_group, lambda op: op not in partition.group_of):
         op = next(iter(between))
         return f"Expect it not to compile: IREE seldom takes the {op} between them into a kernel."
-    if _reads_repeatedly(crossing):
+    if _reads_repeatedly(crossing, any(map(_has_own_tiles, second_group))):
         return (
             f"{_SLOWER}: {reader} reads each element many times, and each would be computed again."
         )
@@ -38,7 +38,8 @@ def caveat(
     return None
 
 
-def _reads_repeatedly(crossing: Crossing) -> bool:
+def _reads_repeatedly(crossing: Crossing, is_tiled: bool) -> bool:
+    """`is_tiled` says that the reader runs in the tiles of a matmul or the like."""
     assert crossing.value.producer is not None
     reader, sizes = crossing.reader, loop_ranges(crossing.reader)
     maps, loops = describe(reader).operand_maps, {i for i, size in enumerate(sizes) if size != 1}
@@ -48,7 +49,7 @@ def _reads_repeatedly(crossing: Crossing) -> bool:
         if use.consumer is not reader:
             return True  # A gather, whose addresses say nothing of what it needs.
         read = maps[use.index] if use.index < len(maps) else None
-        if read and use.index not in describe(reader).inits and _has_own_tiles(reader):
+        if read and use.index not in describe(reader).inits and is_tiled:
             return not loops <= set(read.dims)
     return False
 

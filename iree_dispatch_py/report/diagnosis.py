@@ -33,7 +33,7 @@ _CAUSES = {
     (traits.COPY,): "It only copies data.",
     (traits.ONE_ROW,): "It uses each element of a matrix once, so it waits for memory.",
     (traits.MATMUL,): "",
-    (traits.WINDOW,): "Its tile sizes do not keep the registers busy.",
+    (traits.WINDOW,): "Its tile sizes may not keep the registers busy.",
     (
         traits.GATHER,
     ): "It is not vectorised well: it works out an address for each element it reads.",

@@ -8,6 +8,7 @@ from iree_dispatch_py.bindings.locations import UNKNOWN
 from iree_dispatch_py.errors import OptionError, RunError
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Kernel, KernelOp, PlacedOp
+from iree_dispatch_py.report.traits import MATMUL, WINDOW
 from iree_dispatch_py.runtime.profiles import KernelTime, Profile
 from iree_dispatch_py.runtime.signature import ASYNC_SUFFIX
 
@@ -84,10 +85,15 @@ def _launches_of(report: Report, profile: Profile) -> Counter[str | None]:
 def with_baseline(after: Report, before: Report) -> Report:
     """Flags such as im2col rewrite an op and keep only its origin, so that is what is matched.
 
-    If several kernels now have ops of one origin, the slowest stands for it.
+    If several kernels now have ops of one origin, a matmul or convolution stands for it rather than
+    the copy of its input, and otherwise the slowest.
     """
+
+    def claim(launch: tuple[Kernel, Sequence[_Op], float]) -> tuple[bool, float]:
+        return bool({MATMUL, WINDOW} & set(launch[0].traits)), launch[2]
+
     heirs: dict[object, str] = {}
-    for kernel, ops, _ in sorted(_launches(after), key=lambda launch: launch[2]):
+    for kernel, ops, _ in sorted(_launches(after), key=claim):
         heirs |= dict.fromkeys(filter(None, map(_origin, ops)), kernel.name)
     seconds: dict[str, float] = defaultdict(float)
     for _, ops, time in _launches(before):

@@ -158,6 +158,32 @@ def test_a_poor_entry_says_so_and_a_missing_one_says_why(rule, has_entry, caveat
         assert split.caveat.startswith(caveat) and split.caveat in report.to_text()
 
 
+def test_an_entry_that_broadcasts_into_a_matmuls_tiles_is_a_poor_one():
+    model = """
+    !t = tensor<8x8xf32>
+    !v = tensor<8xf32>
+    #all = affine_map<(i, j) -> (i, j)>
+    #row = affine_map<(i) -> (i)>
+    func.func @f(%a: !t, %v: !v) -> (!t, !v) {
+      %mask = linalg.generic {indexing_maps = [#row, #row], iterator_types = ["parallel"]}
+          ins(%v : !v) outs(%v : !v) {
+      ^bb0(%x: f32, %out: f32):
+        %0 = math.exp %x : f32
+        linalg.yield %0 : f32
+      } -> !v
+      %product = linalg.matmul ins(%a, %a : !t, !t) outs(%a : !t) -> !t
+      %sum = linalg.generic {indexing_maps = [#all, affine_map<(i, j) -> (j)>, #all],
+          iterator_types = ["parallel", "parallel"]} ins(%product, %mask : !t, !v) outs(%a : !t) {
+      ^bb0(%x: f32, %y: f32, %out: f32):
+        %0 = arith.addf %x, %y : f32
+        linalg.yield %0 : f32
+      } -> !t
+      return %sum, %mask : !t, !v
+    }"""
+    [split] = splits(idp.explain(parse(model)))
+    assert split.reversal and "reads each element many times" in split.caveat
+
+
 @needs_the_compiler
 def test_a_built_kernel_has_the_sizes_that_its_caller_computes(run, tmp_path):
     """IREE collapses the two dynamic loops into one, and passes their product to the kernel."""

@@ -20,7 +20,7 @@ FLOW = "--compile-to=flow"
 LAYERS = 3
 WORK_OF_A_LAYER = {
     "matmul": {"project", "bias", "clip"},
-    "depthwise_conv_2d": {"filter", "scale"},
+    "depthwise_conv_2d": {"filter", "limit", "scale"},
     "pooling_2d": {"pool"},
 }
 
@@ -52,8 +52,9 @@ def layers(tmp_path_factory):
         x = add("Conv", f"{layer}/project", x, constant(random.random((16, 16, 1, 1))))
         x = add("Add", f"{layer}/bias", x, constant(random.random((16, 1, 1))))
         x = add("Clip", f"{layer}/clip", x, *bounds)
-        taps = constant(random.random((16, 1, 3, 3)))
-        x = add("Conv", f"{layer}/filter", x, taps, group=16, pads=[1] * 4)
+        taps = constant(random.random((16, 1, 3, 3))), constant(random.random(16))
+        x = add("Conv", f"{layer}/filter", x, *taps, group=16, pads=[1] * 4)
+        x = add("Clip", f"{layer}/limit", x, *bounds)
         x = add("Mul", f"{layer}/scale", x, constant(random.random((16, 1, 1))))
         x = add("MaxPool", f"{layer}/pool", x, kernel_shape=[3, 3], pads=[1] * 4)
     ends = ([helper.make_tensor_value_info(name, 1, [1, 16, 32, 32])] for name in ("x", x))

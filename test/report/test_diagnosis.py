@@ -11,6 +11,7 @@ from iree_dispatch_py.report.limits import measure_limits
 from iree_dispatch_py.report.model import Copy, Kernel, KernelOp
 from iree_dispatch_py.report.names import Names
 from iree_dispatch_py.report.next_steps import next_steps
+from iree_dispatch_py.report.times import with_baseline
 
 OP = KernelOp("op", "here")
 REWRITABLE = {"optimizable": {"here"}}
@@ -75,6 +76,13 @@ def test_five_kernels_fit_a_screen():
     many = tuple(replace(report.kernels[1], name=f"main_dispatch_{n}_matmul") for n in range(40))
     lines = replace(report, kernels=many).to_text(top=5).splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 100
+
+
+def test_a_convolution_keeps_its_time_before_tuning_though_its_padding_is_slower():
+    conv = Kernel("conv", 1, 0, 0, 1.0, ops=(OP,), traits=("window",))
+    pad = replace(conv, name="pad", seconds=2.0, traits=("gather",))
+    after = with_baseline(Report((), (conv, pad)), Report((), (replace(conv, seconds=9.0),)))
+    assert [kernel.baseline_seconds for kernel in after.kernels] == [9.0, None]
 
 
 def test_a_name_keeps_its_function_only_where_it_must():

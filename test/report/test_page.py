@@ -445,7 +445,7 @@ def test_without_a_profile_it_says_that_it_estimates(show):
     kernels = tuple(replace(kernel, seconds=None) for kernel in kernels)
     page = show(*functions, diamond(), kernels=kernels, assumed_size=77)
     assert page.inner_text("#ranking").startswith("Estimated")
-    assert "each dynamic size of an input as 77" in page.inner_text("#ranking")
+    assert "each dynamic size of an input as 77" in page.inner_text("#totals")
     assert kernel_names(page) == [MATMUL, SOFTMAX, COPY, PACK]
     first = texts(page, "tr:first-child td:not(:first-child)")
     assert first == ["~600.0 us", "60.0%", "3", "4.0 M", "976.6 KiB"]

@@ -149,7 +149,7 @@ function kernelRow(kernel, query) {
 function rankingNote() {
   const text = report.profiled
     ? [el("b", {}, report.call), " ", report.limits]
-    : [el("b", {}, "Estimated"), " from arithmetic and bytes, for ranking only. ", report.assumption];
+    : [el("b", {}, "Estimated"), " from arithmetic and bytes, for ranking only."];
   return el("p", { id: "ranking" }, text);
 }
 

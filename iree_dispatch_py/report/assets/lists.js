@@ -15,7 +15,7 @@ function drawTotals({ fn }) {
     el("span", {}, counted(fn.dispatches.length, "dispatch", "dispatches")),
     el("span", {}, counted(fn.splits.length, "split")),
     bytesOf(fn.splits) > 0 && el("span", {}, el("b", {}, fn.moved), " moved"),
-    fn.moved.startsWith("~") && el("span.assumption", {}, report.assumption),
+    report.assumption && el("span", {}, report.assumption),
   ]);
 }
 

@@ -29,7 +29,7 @@ function adviceCard({ flags, command }, lead, ...rest) {
     {},
     el("p", {}, lead),
     typed && copyable(typed),
-    command && el("small", {}, "Give it the same model and flags."),
+    command && el("small", {}, "Give it the model, its inputs, IREE's flags and -o FILE."),
     rest,
   );
 }
