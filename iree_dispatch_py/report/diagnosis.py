@@ -33,7 +33,7 @@ _CAUSES = {
     (traits.COPY,): "It only copies data.",
     (traits.ONE_ROW,): "It uses each element of a matrix once, so it waits for memory.",
     (traits.MATMUL,): "",
-    (traits.WINDOW,): "Its tile sizes do not keep the registers busy.",
+    (traits.WINDOW,): "Its tile sizes may not keep the registers busy.",
     (
         traits.GATHER,
     ): "It is not vectorised well: it works out an address for each element it reads.",
@@ -139,7 +139,8 @@ def _outside_advice(report: Report, known: Circumstances) -> Advice | None:
     if not (report.call_seconds and has_much_outside(report)):
         return None
     cached, copying = known.seconds_with_caching, _copies_in_words(report.copies)
-    if cached is not None and cached < (1 - _MUCH_OF_A_CALL) * report.call_seconds:
+    worth_saving = min(_MUCH_OF_A_CALL * report.call_seconds, (outside_seconds(report) or 0) / 2)
+    if cached is not None and cached < report.call_seconds - worth_saving:
         return Advice(
             "Each call gets fresh memory from the system; with memory reused, "
             f"a call took {format_seconds(cached)}.{copying}",

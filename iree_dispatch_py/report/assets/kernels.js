@@ -17,7 +17,12 @@ function rateColumn(name, title, value, format = (rate) => rate.toFixed(rate < 1
 const giga = (amount) => (kernel) => (kernel[amount] * kernel.calls) / kernel.seconds / 1e9;
 
 const SHARE_AND_CALLS = {
-  share: { name: "Share", value: shareOf, text: (kernel) => percent(shareOf(kernel)) },
+  share: {
+    name: "Share",
+    title: "Of the time in kernels",
+    value: shareOf,
+    text: (kernel) => percent(shareOf(kernel)),
+  },
   calls: {
     name: "Calls",
     title: "The places that launch it",
@@ -144,7 +149,7 @@ function kernelRow(kernel, query) {
 function rankingNote() {
   const text = report.profiled
     ? [el("b", {}, report.call), " ", report.limits]
-    : [el("b", {}, "Estimated"), " from arithmetic and bytes, for ranking only. ", report.assumption];
+    : [el("b", {}, "Estimated"), " from arithmetic and bytes, for ranking only."];
   return el("p", { id: "ranking" }, text);
 }
 
