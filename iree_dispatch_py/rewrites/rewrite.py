@@ -101,9 +101,10 @@ def _rewrite_graph(
 
 
 def _stands_for_its_source(node: Node) -> bool:
-    """Layers share a fill, and a rewrite's change of layout is no work of the model's."""
+    """Layers share a fill or a bias, and a rewrite's change of layout is no work of the model's."""
+    is_shared = node.name in ("linalg.fill", "linalg.broadcast")
     is_layout = copy_kind(node) is not None and bool(REWRITTEN.values(node.location))
-    return describe(node).is_compute and node.name != "linalg.fill" and not is_layout
+    return describe(node).is_compute and not (is_shared or is_layout)
 
 
 def _makes_one_tensor(node: Node) -> bool:

@@ -91,8 +91,8 @@ def test_the_command_tunes_and_its_plan_builds_the_same_module(
     report = idp.Report.from_json(Path("report.json").read_text())
     assert report.tuning.speedup > 1 and report.tuning.kept[0].change.startswith("split")
     matmuls = [kernel for kernel in report.kernels if "matmul" in kernel.name]
-    # A fill and a matmul are left of what was a fill, a matmul and an epilogue.
-    assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(9, 4)}
+    # A matmul is left of what was a matmul and an epilogue.
+    assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(4, 1)}
 
 
 @pytest.fixture
