@@ -17,7 +17,8 @@ ROOT = Path(__file__).parents[2]
     [
         (0, "convolutions", {"convolution", "channels-last", "resize"}),
         (1, "square_convolution transposed_convolution", {"convolution", "transposed-convolution"}),
-        (2, "matmuls shared_keys embedding", {"packed-matmul", "matmul-operands", "lookup"}),
+        (2, "shared_keys shared_keys", {"matmul-operands"}),
+        (0, "matmuls embedding", {"packed-matmul", "lookup"}),
         (0, "integer_matmul dequantised", {"integer-matmul", "quantised-sum"}),
     ],
 )
