@@ -9,12 +9,15 @@ from iree_dispatch_py.ops.contraction import is_contraction
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.kinds import window_kind
 from iree_dispatch_py.plans.grouping import ops_between
+from iree_dispatch_py.plans.reversals import Reversal
 from iree_dispatch_py.report.splits import Crossing
 
 _SLOWER = "Expect it to be slower, or not to compile"
 
 
-def caveat(crossing: Crossing, reversal: str | Decision | None, partition: Partition) -> str | None:
+def caveat(
+    crossing: Crossing, reversal: Reversal | Decision | None, partition: Partition
+) -> str | None:
     producer, reader = crossing.value.producer, crossing.reader
     assert producer is not None
     if reversal is None:
@@ -25,7 +28,7 @@ def caveat(crossing: Crossing, reversal: str | Decision | None, partition: Parti
     if between := ops_between(first_group, second_group, lambda op: op not in partition.group_of):
         op = next(iter(between))
         return f"Expect it not to compile: IREE seldom takes the {op} between them into a kernel."
-    if _reads_repeatedly(crossing):
+    if _reads_repeatedly(crossing, any(map(_has_own_tiles, second_group))):
         return (
             f"{_SLOWER}: {reader} reads each element many times, and each would be computed again."
         )
@@ -35,7 +38,8 @@ def caveat(crossing: Crossing, reversal: str | Decision | None, partition: Parti
     return None
 
 
-def _reads_repeatedly(crossing: Crossing) -> bool:
+def _reads_repeatedly(crossing: Crossing, is_tiled: bool) -> bool:
+    """`is_tiled` says that the reader runs in the tiles of a matmul or the like."""
     assert crossing.value.producer is not None
     reader, sizes = crossing.reader, loop_ranges(crossing.reader)
     maps, loops = describe(reader).operand_maps, {i for i, size in enumerate(sizes) if size != 1}
@@ -45,7 +49,7 @@ def _reads_repeatedly(crossing: Crossing) -> bool:
         if use.consumer is not reader:
             return True  # A gather, whose addresses say nothing of what it needs.
         read = maps[use.index] if use.index < len(maps) else None
-        if read and use.index not in describe(reader).inits and _has_own_tiles(reader):
+        if read and use.index not in describe(reader).inits and is_tiled:
             return not loops <= set(read.dims)
     return False
 
