@@ -9,8 +9,10 @@ rounds. The folder keeps the builds for the next run, so empty it when the code 
 
 import argparse
 import json
+import multiprocessing
 import sysconfig
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -42,6 +44,12 @@ def device_flags(threads):
     return many if threads > 1 else ["--device=local-sync"]
 
 
+def cost_of(command):
+    """From a new process, since a child starts with its parent's peak of memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(tree_cost, command).result()
+
+
 def build(model, kind, args):
     """The module's path, and the CPU seconds and mebibytes that it took to build."""
     module = args.builds / f"{model.stem}.{kind}.vmfb"
@@ -60,7 +68,7 @@ def build(model, kind, args):
             options.append(f"--plan={plan}")
         options += [f"--save-plan={plan}"] * (kind not in ("default", "cost"))
         command = [SCRIPTS / f"iree-dispatch-{program}", model, *CPU, *options, "-o", module]
-        cost.write_text(json.dumps(tree_cost(command)))
+        cost.write_text(json.dumps(cost_of(command)))
     return module, json.loads(cost.read_text())
 
 
@@ -124,7 +132,7 @@ def mebibytes_to_run(module, call):
     flags = [f"--module={module}", f"--function={call.entry.name}", "--output=", *device_flags(1)]
     outputs = ["--output="] * (len(call.entry.results) - 1)
     command = [SCRIPTS / "iree-run-module", *flags, *outputs, *(f"--input=@{p}" for p in inputs)]
-    return tree_cost(command).mebibytes
+    return cost_of(command).mebibytes
 
 
 def race(model, args):
