@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from iree_dispatch_py.cli.common import reporting, running
 from iree_dispatch_py.cli.common.output import open_output, status_line
@@ -84,7 +85,13 @@ def _run(argv: Sequence[str]) -> None:
             )
         if module:
             module.write(result.module)
-        if plan:
+        is_over_itself = (
+            args.plan and plan and Path(args.plan).resolve() == Path(args.save_plan).resolve()
+        )
+        if plan and is_over_itself and not result.gains:
+            print(printable(f"remark: nothing won, so {args.plan} is kept"), file=sys.stderr)
+            plan.write(Path(args.plan).read_bytes())
+        elif plan:
             plan.write(result.plan.to_toml().encode())
     sys.stderr.write(printable(result.to_text()))
     reporting.deliver(args, result.report, model)

@@ -54,6 +54,7 @@ def advised(report: Report, build: Build, module: bytes, call: Call) -> Report:
         _circumstances(build),
         is_for_older_cpu=report.limits is not None and _is_for_older_cpu(build.settings.flags),
         seconds_with_caching=cached,
+        has_dynamic_sizes=any(None in getattr(a, "shape", ()) for a in call.entry.arguments),
     )
     return with_advice(report, known)
 

@@ -118,8 +118,8 @@ def schedule(
     if not (schedulers or planned) or worker.phase != "executable-configurations":
         return {}
     chosen, target = {}, target_of(settings.flags)
-    for name, bytecode in worker.apply(_kernels_as_bytecode).items():
-        module = parse_module(bytecode)
+    for name, printed in worker.apply(_printed_kernels).items():
+        module = parse_module(printed)
         kernel = module.body.operations[0].operation
         if scheduled := choose_schedule(kernel, schedulers, planned, target):
             chosen[name] = scheduled
@@ -168,5 +168,8 @@ def _first_tag(module: Operation) -> str | None:
     return next((describe_location(op.location) for op in tagged), None)
 
 
-def _kernels_as_bytecode(module: Operation) -> dict[str, bytes]:
-    return {name: to_bytecode(function) for name, function in configured_kernels(module).items()}
+def _printed_kernels(module: Operation) -> dict[str, bytes]:
+    """A kernel's small weights are left out: bytecode that holds any cannot be read from bytes."""
+    options = {"large_resource_limit": 0, "enable_debug_info": True, "use_local_scope": True}
+    kernels = configured_kernels(module).items()
+    return {name: function.get_asm(binary=True, **options) for name, function in kernels}

@@ -51,6 +51,7 @@ class Circumstances:
     optimizable: Collection[str] = ()
     """The locations of the ops that `--optimize` would rewrite, and this build did not."""
     has_data_tiling: bool = False
+    has_dynamic_sizes: bool = False
     is_for_older_cpu: bool = False
     """Whether the machine that ran it has wider vectors than the module uses."""
     seconds_with_caching: float | None = None
@@ -110,6 +111,9 @@ def _advice(kernel: Kernel, known: Circumstances, tuning: Tuning | None) -> Advi
         return Advice(cause, "Build with --optimize.", ("--optimize",))
     if traits.GATHER in has and not (kernel.rewrites or has & {traits.MATMUL, traits.WINDOW}):
         return Advice(cause, "No flag is known to help; a rewrite of your own (--rewrite) can.")
+    if traits.WINDOW in has and known.has_dynamic_sizes and not kernel.rewrites:
+        step = "Build for fixed sizes, as --onnx-dim does: --optimize skips it at dynamic ones."
+        return Advice(cause, step)
     return Advice(cause, f"Try {TUNER}.", command=TUNER)
 
 

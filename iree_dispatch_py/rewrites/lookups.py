@@ -5,6 +5,7 @@ from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder
+from iree_dispatch_py.rewriting.generics import can_be_restated
 from iree_dispatch_py.rewriting.matching import Term, is_elementwise
 
 
@@ -16,6 +17,8 @@ class Lookup(Rewrite):
     def match(self, term: Term) -> Node | None:
         node = term.node
         if node is None or not is_elementwise(node) or None not in node.results[0].type.shape:
+            return None
+        if not can_be_restated(node):
             return None
         match list(children(node.op)):
             case [*_, read, _] if read.name == "tensor.extract" and len(node.operands) == 2:

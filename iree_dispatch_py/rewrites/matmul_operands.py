@@ -56,6 +56,8 @@ class MatmulOperands(Rewrite):
         if number_in(values[2].handle) != 0 or set(shape) <= {1} or not any(right.dims):
             return None
         of_right = dict(zip(reads[1], right.dims, strict=True))
+        if not set(written) <= {*reads[0], *reads[1]}:
+            return None
         if not all(_can_be_split(fs, loop in reads[0]) for loop, fs in of_right.items()):
             return None
         rows = prod(
@@ -120,7 +122,7 @@ def _view(tensor: Value) -> _View:
             return inner._replace(dims=[dims.get(dim, []) for dim in range(len(shape))])
     match term_of(tensor):
         case Term("arith.mulf", [Term(tensor=Value() as x, read=read), float(scale)]):
-            written = node and describe(node).operand_maps[-1]
+            written = node and describe(node).result_map(tensor.index)
             if read and read.is_identity and read == written and _LEAST_SCALE <= scale < 1:
                 inner = _view(x)
                 return inner._replace(scale=inner.scale * scale)

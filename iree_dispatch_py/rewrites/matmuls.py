@@ -71,6 +71,7 @@ class PackedMatmul(Rewrite):
             return [*widths, _WHOLE]
         is_once = is_constant(match.weights)
         is_wasted = is_constant(match.node.operand(0)) if is_once else rows <= FEW_ROWS
+        is_wasted |= bool(columns) and not widths and None in match.node.results[0].type.shape
         has_columns_last = match.read.dims[-1] == match.column
         is_narrow = 0 < columns <= _NARROW and None in match.weights.type.shape and not is_wasted
         if is_narrow if has_columns_last else is_once and rows == 1:

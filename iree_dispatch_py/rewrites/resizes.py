@@ -98,7 +98,13 @@ def _values_of_one_row(
     for op in children(node.op):
         operands = list(op.operands)
         own = set[bindings.Value]().union(*(rows.get(each, ()) for each in operands))
+        # The table has rows that the op never reads, so their numbers must not be computed with.
+        others = [x for n, x in enumerate(operands) if op not in readers or n != row + 1]
+        uses_the_number = any(rows.get(each) and each not in from_pixels for each in others)
+        if uses_the_number and op in readers:
+            return {}
         is_of_one_row = len(own) == 1 and own <= cuts and len(op.results) == 1
+        is_of_one_row &= not uses_the_number
         if not is_of_one_row:
             last |= {each: next(iter(rows[each])) for each in operands if each in from_pixels}
         for result in op.results:

@@ -15,6 +15,8 @@ from iree_dispatch_py.target import Target
 _UNROLLED_STEPS = 4
 _MOST_ROWS_OF_A_TASK = 256
 _ROWS_OF_A_DYNAMIC_TASK = 144
+_MOST_DYNAMIC_HEIGHT = 8
+"""A call with fewer rows still computes a whole tile."""
 _ASSUMED_SIZE = 128
 _CACHED_BYTES = 192 << 10
 """Of the left side, which each panel reads again."""
@@ -51,6 +53,8 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     rows = [loop for loop in result if loop in left and loop not in right]
     row = max(reversed(rows), key=sizes.__getitem__, default=None)
     width = _width(sizes[column], target)
+    if row is not None and not static[row] and static[column] % width:
+        return []  # With a mask on both sides, IREE's own tiles are quicker.
     depth = prod(sizes[loop] for loop in summed if loop not in pair)
     reduction = dict.fromkeys(summed, 1) | dict.fromkeys(pair, 2)
     for loop in [loop for loop in summed if loop not in pair and static[loop]][-1:]:
@@ -141,7 +145,7 @@ def _heights(rows: int, width: int, target: Target, spare: int = 0) -> list[int]
     vectors = -(-width * 4 // target.vector_bytes)
     most = (target.vector_registers - 1 - spare - vectors) // vectors
     if not rows:
-        return list(range(most, most - 3, -1))
+        return [min(most, _MOST_DYNAMIC_HEIGHT) - n for n in range(3)]
 
     def cost(height: int) -> float:
         """A step takes at least the latency of an addition, however few its rows."""

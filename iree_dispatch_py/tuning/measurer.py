@@ -84,7 +84,8 @@ class Measurer:
                 sample = self.sample(each, by_kernel=by_kernel, warm_up=not by_kernel)
                 timed[each] = sample, self.now() - start
             record = [timed[each] for each in candidates]
-            self.database.put(kind, record, *candidates)
+            if all(sample.seconds < math.inf for sample, _ in record):  # It may be the machine.
+                self.database.put(kind, record, *candidates)
         self._holder = candidates[0]
         for each, (sample, cost) in zip(candidates, record, strict=True):
             self.spent += cost

@@ -56,6 +56,8 @@ class TuneResult:
                 f"{self.speedup:.2f} times as quick as the baseline "
                 f"({low:.2f} to {high:.2f} with 95% confidence): {call}"
             )
+        elif not (self.left_out or self.finished):
+            lines.append(f"no other build was timed to the end, so the baseline stays: {call}")
         else:
             lines.append(f"nothing beat the baseline by more than the noise, so it stays: {call}")
             lines.append("other work on this machine can hide a gain; a new --cache measures again")

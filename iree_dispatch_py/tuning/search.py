@@ -132,7 +132,9 @@ class Search:
             }
             samples[each] = Sample(seconds, kernels)
         ratios = [times[0] / times[-1] for times in rounds]
-        if min(ratios) > 0 and (interval := bounds(ratios, FINAL_RISK))[0] > 1:
+        if not min(ratios):
+            self._diagnostics("remark: the winner crashed or hung in the final race\n")
+        elif (interval := bounds(ratios, FINAL_RISK))[0] > 1:
             return Verdict(self.best, samples, median(ratios), interval)
         return Verdict(baseline, {baseline: samples[baseline]})
 

@@ -91,3 +91,15 @@ def test_ops_that_only_look_like_those_that_are_rewritten(cpu, inputs):
     options = {"optimize": True, "check": True, "run": run, "diagnostics": said.append}
     idp.compile_model(inputs / "near_misses.mlir", cpu, **options)
     assert [each.partition(" @")[0] for each in said] == ["remark: checked"]
+
+
+def test_a_kernel_may_hold_small_weights_that_are_resources(cpu):
+    model = b"""func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %w = arith.constant dense_resource<w> : tensor<4xf32>
+      %y = arith.mulf %x, %w : tensor<4xf32>
+      return %y : tensor<4xf32>
+    }
+    {-# dialect_resources: {builtin: {w: "0x400000000000803F000000400000404000008040"}} #-}"""
+    said, x = [], np.ones(4, np.float32)
+    module = idp.compile_model(model, cpu, optimize=True, diagnostics=said.append)
+    assert (said, idp.load_module(module)(x).tolist()) == ([], [1, 2, 3, 4])

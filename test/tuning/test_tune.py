@@ -114,6 +114,13 @@ def test_it_starts_from_what_still_fits_of_a_plan(only_the_start, capfd):
     assert [each.pattern for each in idp.Plan.load("plan.toml").entries] == [split.pattern]
 
 
+def test_a_plan_is_not_saved_over_by_a_baseline_that_never_raced_it(scratch):
+    Path("plan.toml").write_text(text := idp.Plan(policy="classic", comment="Mine.").to_toml())
+    files = "--cache=c", "--plan=plan.toml", "--save-plan=plan.toml"
+    assert main([MODEL, *CPU, "--budget=0.1", *files]) == 0
+    assert Path("plan.toml").read_text() == text
+
+
 def test_it_starts_from_a_users_policy_and_checks_each_call(only_the_start):
     said, policy = [], f"{Path(MODEL).parents[1]}/no_epilogues.py:NoEpilogues"
     run = idp.RunOptions(calls=[[], []])
@@ -131,7 +138,7 @@ def test_builds_go_to_a_dask_cluster(scratch, capfd):
         assert main([*command, f"--scheduler={cluster.scheduler_address}"]) == 0
         assert cluster.scheduler.n_tasks >= 1
     printed = capfd.readouterr().err
-    assert "nothing beat the baseline" in printed
+    assert "no other build was timed" in printed
     assert "run it again to resume" in printed
     assert Path("tuned.vmfb").read_bytes() == idp.compile_model(MODEL, CPU)
 
