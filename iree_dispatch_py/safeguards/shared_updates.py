@@ -19,7 +19,7 @@ from iree_dispatch_py.graph.dominator_tree import is_in_a_cycle
 from iree_dispatch_py.graph.model import Block, Graph, Node, Use, Value
 from iree_dispatch_py.graph.traversal import inner_nodes, inputs, walk
 from iree_dispatch_py.ops import traits
-from iree_dispatch_py.ops.copying import RESHAPES
+from iree_dispatch_py.ops.copying import RESHAPES, copy_kind
 from iree_dispatch_py.ops.shape_aware import REGION
 from iree_dispatch_py.rewriting.edits import readers
 from iree_dispatch_py.safeguards import global_loads, storage
@@ -46,9 +46,16 @@ class SharedUpdates:
         return {
             update: None
             for node in self._nodes
-            for use in storage.updated_operands(node)
+            for use in (*storage.updated_operands(node), *self._passed_through(node))
             if (update := _seen_from_the_host(use)) and self.loses_its_copy(*update)
         }
+
+    def _passed_through(self, node: Node) -> list[Use]:
+        """A plain copy becomes an update that writes nothing. Only the first fault harms that."""
+        if not node.name.startswith("linalg.") or copy_kind(node) != "copy":
+            return []
+        origins = storage.same_storage(node.operand(0))
+        return [node.operands[0]] * any(map(self._is_kernel_without_inputs, origins))
 
     def loses_its_copy(self, tensor: Value, updater: Node) -> bool:
         if tensor.producer is not None and (

@@ -113,6 +113,11 @@ def sums_of_a_fill(x, a, b):
     return [a + 64 * x[0], b + 64 * x[0]]
 
 
+def copied_iota(rows):
+    iota = np.indices((8, 8))[0]
+    return [iota, with_part(iota, 3, rows)]
+
+
 def one_element(x):
     x[2, 3] = 1
     return [x]
@@ -130,6 +135,7 @@ def constant_strided():
 SHAPES = {
     iota_updated: [(4, 8)],
     dynamic_iota: [(11, 8), SQUARE],
+    copied_iota: [(2, 8)],
     twin_iotas: [PAIR],
     reshaped_iota: [PAIR],
     hoisted_twins: [PAIR],
