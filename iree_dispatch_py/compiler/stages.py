@@ -92,6 +92,7 @@ def rewrite(
     steps = dispatch_creation_steps(settings.flags)
     form = next(index for index, step in enumerate(steps) if is_ours(step))
     makers = _run_crediting(worker, steps[:form], first_maker)
+    worker.apply(guards.apply, guards.hide_zero_factors)
     return decided, Unformed(worker.call("module_without_weights"), makers, settings)
 
 

@@ -29,6 +29,11 @@ def fence_read(use: Use) -> None:
     _redirect([use], hidden)
 
 
+def fence_operand(use: Use) -> None:
+    """The same, but the fence stays."""
+    _redirect([use], _fenced(use.value, use.consumer))
+
+
 def force_copy(tensor: Value, updater: Node) -> None:
     """Has `updater` work on a copy. IREE makes one of a tensor that is plainly needed later."""
     reads = inputs(updater) if updater.name == REGION else updater.operands

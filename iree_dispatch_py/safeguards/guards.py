@@ -10,11 +10,12 @@ from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.safeguards.borrowed_arguments import updated_arguments
 from iree_dispatch_py.safeguards.constant_hazards import constant_hazards
 from iree_dispatch_py.safeguards.element_inserts import element_inserts, insert_as_slice
-from iree_dispatch_py.safeguards.fences import fence_read, fence_results, force_copy
+from iree_dispatch_py.safeguards.fences import fence_operand, fence_read, fence_results, force_copy
 from iree_dispatch_py.safeguards.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.safeguards.partial_reads import is_elementwise, partial_reads
 from iree_dispatch_py.safeguards.shared_updates import SharedUpdates
 from iree_dispatch_py.safeguards.uniform_reductions import uniform_terms
+from iree_dispatch_py.safeguards.zero_factors import zero_factors
 
 Safeguard = Callable[[Graph], object]
 
@@ -48,6 +49,12 @@ def hide_partial_reads(graph: Graph) -> bool:
     for use in uses:
         fence_read(use)
     return bool(uses)
+
+
+def hide_zero_factors(graph: Graph) -> None:
+    """Just before regions are formed, when IREE has folded what it can. These fences stay."""
+    for use in zero_factors(graph):
+        fence_operand(use)
 
 
 def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:

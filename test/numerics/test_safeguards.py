@@ -205,6 +205,13 @@ def test_iree_compile_is_right_after_the_passes(flags, policy, clone):
 
 
 @pytest.mark.iree("3.14")
+def test_a_product_with_zeros_adds_nothing(flags):
+    binary = compile_model(Path(__file__).with_name("inputs") / "zero_factor.mlir", flags)
+    ones = np.ones((8, 16), np.int32)
+    assert np.array_equal(call(binary, "zero_factor", [ones[:4], ones]), [ones])
+
+
+@pytest.mark.iree("3.14")
 def test_a_call_leaves_its_arguments_as_they_were(flags):
     import iree.runtime
 
