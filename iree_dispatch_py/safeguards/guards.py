@@ -11,6 +11,7 @@ from iree_dispatch_py.safeguards.borrowed_arguments import updated_arguments
 from iree_dispatch_py.safeguards.constant_hazards import constant_hazards
 from iree_dispatch_py.safeguards.element_inserts import element_inserts, insert_as_slice
 from iree_dispatch_py.safeguards.fences import fence_operand, fence_read, fence_results, force_copy
+from iree_dispatch_py.safeguards.gather_indices import drop_the_column, gathers_by_columns
 from iree_dispatch_py.safeguards.hazardous_copies import reads_of_updated_tensors
 from iree_dispatch_py.safeguards.partial_reads import is_elementwise, partial_reads
 from iree_dispatch_py.safeguards.shared_updates import SharedUpdates
@@ -29,7 +30,7 @@ def apply(module: Operation, safeguard: Safeguard) -> bool:
 
 def avoid_faults_of_single_ops(graph: Graph) -> Graph:
     """Even a build without fusion has these. The fences stay."""
-    graph = _without_element_inserts(graph)
+    graph = _restated(graph)
     for node in uniform_terms(graph):
         fence_results(node)
     return graph
@@ -59,13 +60,13 @@ def hide_zero_factors(graph: Graph) -> None:
 
 def has_unsafe_updates(graph: Graph, inlined_bytes: int) -> bool:
     shared = SharedUpdates(graph, inlined_bytes).find()
-    finders = element_inserts, reads_of_updated_tensors, uniform_terms
+    finders = element_inserts, gathers_by_columns, reads_of_updated_tensors, uniform_terms
     return bool(shared) or any(find(graph) for find in finders)
 
 
 def fence_unsafe_updates(graph: Graph, inlined_bytes: int) -> None:
     """Once regions are formed, which shows the kernels and their inputs. These fences stay."""
-    graph = _without_element_inserts(graph)
+    graph = _restated(graph)
     # Last first: a fence replaces the results of its updater, which a later one may update.
     for tensor, updater in reversed(SharedUpdates(graph, inlined_bytes).find()):
         force_copy(tensor, updater)
@@ -79,8 +80,11 @@ def protect_arguments(graph: Graph) -> None:
         force_copy(tensor, updater)
 
 
-def _without_element_inserts(graph: Graph) -> Graph:
+def _restated(graph: Graph) -> Graph:
     nodes = element_inserts(graph)
     for node in nodes:
         insert_as_slice(node)
+    graph = read_function(graph.function, graph.cache) if nodes else graph
+    for node in (nodes := gathers_by_columns(graph)):
+        drop_the_column(node)
     return read_function(graph.function, graph.cache) if nodes else graph

@@ -212,6 +212,14 @@ def test_a_product_with_zeros_adds_nothing(flags):
 
 
 @pytest.mark.iree("3.14")
+def test_each_row_of_a_tile_is_gathered_by_its_own_index(flags):
+    name, x = "sums_of_gathered_rows", np.indices((96, 128), np.float32)[0]
+    rows = np.arange(96, dtype=np.int32) * 5 % 96
+    binary = compile_model(Path(__file__).with_name("inputs") / f"{name}.mlir", flags)
+    assert np.array_equal(call(binary, name, [x, rows[:, None].copy()]), [128 * rows])
+
+
+@pytest.mark.iree("3.14")
 def test_a_call_leaves_its_arguments_as_they_were(flags):
     import iree.runtime
 
