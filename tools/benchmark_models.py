@@ -9,16 +9,17 @@ rounds. The folder keeps the builds for the next run, so empty it when the code 
 
 import argparse
 import json
-import multiprocessing
+import os
+import subprocess
+import sys
 import sysconfig
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
-from benchmarking.process_tree import tree_cost
+from benchmarking.process_tree import TreeCost
 from commands import print_header, print_row
 from fuzz_rewrites import CPU
 from iree import runtime
@@ -32,6 +33,7 @@ from iree_dispatch_py.compiler.stages import run_front_end_once
 from iree_dispatch_py.runtime.inputs import as_arrays
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+MEASURE = "import sys, benchmarking.process_tree as p; print(*p.tree_cost(sys.argv[1:]))"
 RIVALS = "onnxruntime, openvino, default, optimize, cost (that policy), or no-REWRITE"
 
 
@@ -45,9 +47,10 @@ def device_flags(threads):
 
 
 def cost_of(command):
-    """From a new process, since a child starts with its parent's peak of memory."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(tree_cost, command).result()
+    """From a small new process, since a child starts with its parent's peak of memory."""
+    words = [sys.executable, "-c", MEASURE, *map(str, command)]
+    env = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+    return TreeCost(*map(float, subprocess.check_output(words, env=env).split()))
 
 
 def build(model, kind, args):
