@@ -72,6 +72,7 @@ class Builder:
         with ExitStack() as stack:
             executor, pending = self._executor or _local_pool(len(candidates), stack), {}
             for each in candidates:
+                self.path(each)  # So that the names do not depend on which build ends first.
                 timeout = (
                     None if each == awaited or seconds == math.inf else min(seconds, self._limit)
                 )
