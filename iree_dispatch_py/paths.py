@@ -29,10 +29,10 @@ def refuse_overwriting(outputs: Iterable[Output], inputs: Iterable[str] = ()) ->
     written = [(flag, path) for flag, path in outputs if path and not is_stream(os.fspath(path))]
     for file in files_named(inputs) if any(os.path.exists(path) for _, path in written) else ():
         for flag, path in written:
-            if _is_same(path, file):
+            if is_same_file(path, file):
                 raise OptionError(f"{flag} would overwrite the input '{file}'")
     for (flag, path), (other_flag, other) in combinations(written, 2):
-        if _is_same(path, other):
+        if is_same_file(path, other):
             raise OptionError(f"{flag} and {other_flag} would both write '{path}'")
 
 
@@ -41,7 +41,7 @@ def is_stream(path: str) -> bool:
     return path == "-" or is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def _is_same(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
     if os.path.exists(first) and os.path.exists(second):
         return os.path.samefile(first, second)
     return os.path.realpath(first) == os.path.realpath(second)

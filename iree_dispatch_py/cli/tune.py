@@ -15,6 +15,7 @@ from iree_dispatch_py.cli.compile import add_build_arguments, check_paths, only_
 from iree_dispatch_py.compiler.plan_settings import require_plan_holds
 from iree_dispatch_py.errors import OptionError, needing_extra, printable
 from iree_dispatch_py.fusion.policies.registry import POLICIES
+from iree_dispatch_py.paths import is_same_file
 from iree_dispatch_py.tuning.driver import BUDGET, tune
 
 PROGRAM = "iree-dispatch-tune"
@@ -85,10 +86,7 @@ def _run(argv: Sequence[str]) -> None:
             )
         if module:
             module.write(result.module)
-        is_over_itself = (
-            args.plan and plan and Path(args.plan).resolve() == Path(args.save_plan).resolve()
-        )
-        if plan and is_over_itself and not result.gains:
+        if plan and args.plan and not result.gains and is_same_file(args.plan, args.save_plan):
             print(printable(f"remark: nothing won, so {args.plan} is kept"), file=sys.stderr)
             plan.write(Path(args.plan).read_bytes())
         elif plan:

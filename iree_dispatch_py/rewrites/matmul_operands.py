@@ -6,6 +6,7 @@ from typing import NamedTuple
 from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe
+from iree_dispatch_py.ops.tensor import reassociation
 from iree_dispatch_py.rewrites.matmuls import FEW_ROWS
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, Size, element_of
@@ -111,10 +112,12 @@ def _view(tensor: Value) -> _View:
         return inner._replace(dims=[dims.get(dim, each) for dim, each in enumerate(broadcast)])
     if node is not None and node.name == "tensor.collapse_shape":
         inner = _view(node.operand(0))
-        return inner._replace(dims=[[f for d in g for f in inner.dims[d]] for g in _groups(node)])
+        return inner._replace(
+            dims=[[f for d in g for f in inner.dims[d]] for g in reassociation(node)]
+        )
     if node is not None and node.name == "tensor.expand_shape":
         inner, dims = _view(node.operand(0)), {}
-        for factors, group in zip(inner.dims, _groups(node), strict=True):
+        for factors, group in zip(inner.dims, reassociation(node), strict=True):
             if len(parts := [dim for dim in group if shape[dim] != 1]) > 1:
                 break
             dims |= dict.fromkeys(parts, factors)
@@ -174,7 +177,3 @@ def _loops(node: Node) -> list[tuple[int, ...]]:
 
 def _sizes(factors: list[_Factor]) -> list[int | None]:
     return [each.size for each in factors]
-
-
-def _groups(reshape: Node) -> list[list[int]]:
-    return [[dim.value for dim in group] for group in reshape.op.attributes["reassociation"]]

@@ -5,6 +5,7 @@ from math import prod
 
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
+from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import Window, window_of
 from iree_dispatch_py.plans.entries import Schedule
@@ -17,7 +18,6 @@ _MOST_ROWS_OF_A_TASK = 256
 _ROWS_OF_A_DYNAMIC_TASK = 144
 _MOST_DYNAMIC_HEIGHT = 8
 """A call with fewer rows still computes a whole tile."""
-_ASSUMED_SIZE = 128
 _CACHED_BYTES = 192 << 10
 """Of the left side, which each panel reads again."""
 _LEAST_PRODUCTS_OF_A_TASK = 1 << 18
@@ -49,7 +49,7 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     left = next((each for each in inputs if column not in each), None)
     if column is None or left is None or right is None or (pair and static[pair[0]] != 2):
         return []
-    sizes = [size or _ASSUMED_SIZE for size in static]
+    sizes = [size or ASSUMED_SIZE for size in static]
     rows = [loop for loop in result if loop in left and loop not in right]
     row = max(reversed(rows), key=sizes.__getitem__, default=None)
     width = _width(sizes[column], target)
