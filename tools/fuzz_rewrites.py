@@ -196,12 +196,37 @@ def embedding(m):
     return m.op("ReduceMean", m.op("Gather", table, rows), axes=[-1])
 
 
+def row_reduction(m):
+    """Rows that are long enough for several vectors, and end in a part of one."""
+    values = m.floats(m.up_to(5), m.pick(1, 7, 32, 33, 100, 197)) - m.pick(0, 0, 9, -9)
+    x = m.tensor(values, dynamic=m.pick([], [1], [0, 1]))
+    kind, axes = m.pick("Softmax", "ReduceMax", "ReduceMin", "ReduceMean"), m.pick([1], [0, 1])
+    return m.op(kind, x, **({} if kind == "Softmax" else {"axes": axes}))
+
+
+def one_row(m):
+    """A decoder's step: against packed weights, or against the rows of a table."""
+    depth, columns = m.pick(16, 48, 64, 70), m.pick(1, 3, 37, 64, 96, 160)
+    x = m.tensor(m.floats(1, depth))
+    if m.pick(True, False):
+        return m.op("MatMul", x, m.weight(m.floats(depth, columns)))
+    table = m.tensor(m.floats(columns, depth), m.pick(True, False), dynamic=m.pick([], [0]))
+    return m.op("MatMul", x, m.op("Transpose", table))
+
+
 def integer_matmul(m):
     rows, depth, columns = m.up_to(20), m.pick(3, 64, 257, 1024, 1536), m.pick(*CHANNELS)
     left, right = m.pick((np.uint8, np.uint8), (np.uint8, np.int8), (np.int8, np.int8))
     zeros = m.tensor(m.integers(left)), m.weight(m.integers(right))
-    x = m.tensor(m.integers(left, rows, depth), dynamic=m.pick([], [0]))
-    weights = m.weight(m.integers(right, depth, columns))
+    weights, dynamic = m.weight(m.integers(right, depth, columns)), m.pick([], [0])
+    if left is np.uint8 and m.pick(True, False):
+        # With the scale 1 and whole numbers, no rounding is in doubt.
+        values = m.random.integers(-55, 201, (rows, depth)).astype(np.float32)
+        values[0, :2] = -55, 200
+        x = m.op("DynamicQuantizeLinear", m.tensor(values, dynamic=dynamic))
+        m.nodes[-1].output.extend([f"{x}_scale", f"{x}_zero"])
+        return m.op("MatMulInteger", x, weights, f"{x}_zero", zeros[1])
+    x = m.tensor(m.integers(left, rows, depth), dynamic=dynamic)
     return m.op("MatMulInteger", x, weights, *zeros[: m.pick(0, 2, 2)])
 
 
@@ -229,13 +254,14 @@ def dequantised(m):
 KINDS = (
     *(convolutions, convolutions, square_convolution, transposed_convolution),
     *(matmuls, attention, shared_keys, embedding, integer_matmul, dequantised),
+    *(row_reduction, one_row),
 )
 
 
 class AnyVariant(idp.Rewrite):
     def __init__(self, rewrite, model):
         self.name, self.match, self.replace = rewrite.name, rewrite.match, rewrite.replace
-        self._rewrite, self._model = rewrite, model
+        self._offered, self._rewrite, self._model = rewrite._offered, rewrite, model
 
     def variants(self, match, target):
         return [self._model.pick(*self._rewrite.variants(match, target))]

@@ -33,7 +33,7 @@ from iree_dispatch_py.safeguards import guards
 from iree_dispatch_py.safeguards.fences import remove_fences
 from iree_dispatch_py.schedules.lowering_config import (
     configured_kernels,
-    lower_matmuls,
+    lower_with_own_loops,
     set_schedules,
 )
 from iree_dispatch_py.schedules.scheduler import Scheduled, Scheduler, choose_schedule
@@ -126,7 +126,9 @@ def schedule(
             chosen[name] = scheduled
     worker.apply(set_schedules, {name: each.schedule for name, each in chosen.items()})
     if own := [name for name, each in chosen.items() if each.has_own_inner_loop]:
-        worker.apply(lower_matmuls, own, matmul_pipeline(settings.in_roles(Role.TARGET)), target)
+        worker.apply(
+            lower_with_own_loops, own, matmul_pipeline(settings.in_roles(Role.TARGET)), target
+        )
     _warn_of_stale("a schedule", planned, [s.place for s in chosen.values()], diagnostics)
     return chosen
 

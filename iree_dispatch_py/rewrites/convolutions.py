@@ -69,13 +69,9 @@ class Convolution(Rewrite):
         weights = match.count(window.taps) * channels * outputs
         is_direct = channels < _FEW_CHANNELS or weights <= _CACHED_WEIGHTS
         plain = ["direct", "im2col"] if is_direct else ["im2col", "direct"]
-        steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
-        if steps != [(1, 1, 3)] * 2 or len(window.batch) != 1:
+        if not _fits_winograd(window):
             return plain
-        tiles = prod(winograd.tiles_of(window.sizes[loop]) for loop in window.positions)
-        is_large = tiles * match.count(window.batch) >= _FEW_TILES
-        is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
-        return ["winograd", *plain] if is_large and is_wide else [*plain, "winograd"]
+        return ["winograd", *plain] if pays_for_winograd(window) else [*plain, "winograd"]
 
     def replace(self, match: _Sliding, variant: str, build: Builder) -> Value:
         node, window = match
@@ -101,6 +97,22 @@ class Convolution(Rewrite):
             bias = build.transposed(node.operand(2), order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
+
+
+def _fits_winograd(window: Window) -> bool:
+    steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
+    return steps == [(1, 1, 3)] * 2 and len(window.batch) == 1
+
+
+def pays_for_winograd(window: Window) -> bool:
+    """For a window with one loop of input channels, and one of output channels."""
+    (channels,), (outputs,) = (
+        [window.sizes[n] for n in c] for c in (window.inputs, window.outputs)
+    )
+    tiles = prod(winograd.tiles_of(window.sizes[loop]) for loop in window.positions)
+    is_large = tiles * prod(window.sizes[loop] for loop in window.batch) >= _FEW_TILES
+    is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
+    return _fits_winograd(window) and is_large and is_wide
 
 
 def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -> Value:

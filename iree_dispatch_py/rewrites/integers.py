@@ -9,18 +9,26 @@ from iree_dispatch_py.graph.model import Node, Value
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import window_of
-from iree_dispatch_py.rewrites.rewrite import Rewrite
+from iree_dispatch_py.rewrites.convolutions import pays_for_winograd
+from iree_dispatch_py.rewrites.rewrite import OFF, Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, element_of
-from iree_dispatch_py.rewriting.generics import can_be_restated
+from iree_dispatch_py.rewriting.generics import (
+    NewGeneric,
+    can_be_restated,
+    is_rebuildable,
+    operands_of,
+)
 from iree_dispatch_py.rewriting.matching import (
     Number,
     Term,
     before_copies,
+    is_elementwise,
     number_in,
     padding_of,
     term_of,
 )
 from iree_dispatch_py.rewriting.scalars import Scalar, add_product
+from iree_dispatch_py.target import Target
 
 _ARITHMETIC = ("arith.muli", "arith.addi")
 _SIGNED_BODY = {*_ARITHMETIC, "arith.extsi", "linalg.yield"}
@@ -54,6 +62,37 @@ class IntegerMatmul(Rewrite):
         if element == "i32":
             return sums
         return build.elementwise([sums], lambda total: total.extended(element), element)
+
+
+class ZeroPoint(Rewrite):
+    """A quantising op reads a computed zero point itself. Otherwise the host waits to read it."""
+
+    name = "zero-point"
+
+    def match(self, term: Term) -> tuple[Node, Node, Value] | None:
+        """The op, the one that widens its zero point, and the tensor that holds that."""
+        node = term.node
+        if node is None or not (is_elementwise(node) and is_rebuildable(node)):
+            return None
+        for use in node.captures:
+            match term_of(use.value):
+                case Term(
+                    "arith.extui" | "arith.extsi", [Term("tensor.extract", [Term() as held])]
+                ):
+                    return (
+                        (node, use.producer, held.tensor) if use.producer and held.tensor else None
+                    )
+        return None
+
+    def replace(self, match: tuple[Node, Node, Value], variant: str, build: Builder) -> Value:
+        node, widen, held = match
+        inputs, inits = operands_of(node)
+        everywhere = held, IndexingMap(describe(node).loops, ())
+        new = NewGeneric(describe(node).iterators, [*inputs, everywhere], inits, node)
+        wide = new.clone(widen.op, [new.element(everywhere)]).result
+        elements = [*map(new.element, inputs), *new.init_elements]
+        results = new.copy_body(node, elements, new.index, {widen.results[0]: lambda _: wide})
+        return new.finish(results).results[0]
 
 
 class _Quantised(NamedTuple):
@@ -93,6 +132,11 @@ class QuantisedSum(Rewrite):
         written = set(_written(node).dims)
         is_outside_the_sum = all(set(each.scale[1].results) <= written for each in operands)
         return (node, operands) if is_outside_the_sum else None
+
+    def variants(self, match: tuple[Node, list[_Quantised]], target: Target) -> list[str]:
+        """A quarter of the products in `f32` is quicker than all of them in `i16`."""
+        window = window_of(match[0])
+        return [OFF, "on"] if window and pays_for_winograd(window) else ["on"]
 
     def replace(self, match: tuple[Node, list[_Quantised]], variant: str, build: Builder) -> Value:
         node, operands = match

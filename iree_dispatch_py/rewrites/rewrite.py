@@ -1,6 +1,6 @@
 """What a rewrite is, and how a plan's choices of its variants are applied to a function."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from iree_dispatch_py.bindings import Operation
@@ -40,6 +40,10 @@ class Rewrite:
         """Builds the tensor that takes the place of the matched one."""
         raise NotImplementedError
 
+    def _offered(self, graph: Graph) -> Iterable[Node]:
+        """The ops that `match` gets."""
+        return filter(_makes_one_tensor, walk(graph.body))
+
 
 class Decided(NamedTuple):
     variant: str
@@ -70,7 +74,7 @@ def _rewrite_graph(
     target: Target,
     decided: dict[str, Decided],
 ) -> None:
-    nodes = [node for node in walk(graph.body) if _makes_one_tensor(node)]
+    nodes = list(rewrite._offered(graph))
     sources = {node: node.location for node in nodes if _stands_for_its_source(node)}
     for node in nodes:
         if node.is_erased or (match := rewrite.match(term_of(node.results[0]))) is None:

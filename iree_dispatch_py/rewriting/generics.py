@@ -124,12 +124,14 @@ class NewGeneric:
         index: Callable[[int], Scalar],
         computed: Mapping[Value, Callable[[list[Scalar]], Scalar]] = {},
     ) -> list[Scalar]:
-        """Returns what the body of `node` yields. `computed` stands in for tensors it reads."""
+        """Returns what the body of `node` yields. `computed` stands in for what it captures."""
         copies = dict(zip(node.op.regions[0].blocks[0].arguments, arguments, strict=False))
         outside = {use.value.handle: use.value for use in node.captures}
         stand_ins = {value.handle: compute for value, compute in computed.items()}
 
         def copy_of(operand: Scalar) -> Scalar:
+            if operand in stand_ins:
+                return stand_ins[operand]([])
             return self.capture(outside[operand]) if operand in outside else copies[operand]
 
         *ops, terminator = (view.operation for view in body_of(node.op))

@@ -12,6 +12,7 @@ from iree_dispatch_py.runtime.calls import named_sizes
 from iree_dispatch_py.runtime.declarations import declared_entry_points, iree_runtime, open_module
 from iree_dispatch_py.runtime.elements import as_array, as_tensor
 from iree_dispatch_py.runtime.inputs import choose_entry_point, require_fit
+from iree_dispatch_py.runtime.memory import reusing_memory
 from iree_dispatch_py.runtime.programs import without_noise
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
 
@@ -22,11 +23,13 @@ def load_module(
     *,
     device: str = "local-task",
     parameters: Mapping[str, str | os.PathLike[str]] | None = None,
+    results_on_device: bool = False,
 ) -> "LoadedFunction":
     """Loads a module's bytes or its file into this process, and gives its function.
 
     `function` chooses among several. `device` is as for `iree-run-module`, and `parameters` gives
-    the files of external weights by their scopes.
+    the files of external weights by their scopes. With `results_on_device`, results are IREE's
+    `DeviceArray`s, which a later call takes without a copy, and which `to_host()` reads.
     """
     runtime = iree_runtime()
     instance = runtime.VmInstance()
@@ -44,14 +47,14 @@ def load_module(
     except (ValueError, RuntimeError, IndexError) as error:
         raise RunError(f"cannot load the module: {without_noise(str(error))}") from None
     invoker = runtime.FunctionInvoker(context, hardware, opened.lookup_function(entry.name))
-    return LoadedFunction(entry, invoker)
+    return LoadedFunction(entry, invoker, results_on_device)
 
 
 class LoadedFunction:
     """Takes NumPy arrays or PyTorch tensors, and gives the same kind: one result, or a tuple."""
 
-    def __init__(self, entry: EntryPoint, invoker: Any) -> None:
-        self._entry, self._invoker = entry, invoker
+    def __init__(self, entry: EntryPoint, invoker: Any, results_on_device: bool) -> None:
+        self._entry, self._invoker, self._results_on_device = entry, invoker, results_on_device
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         values, torch = self._in_order(args, kwargs), sys.modules.get("torch")
@@ -59,15 +62,16 @@ class LoadedFunction:
         arguments = list(map(self._argument, range(len(values)), values))
         named_sizes(self._entry, arguments, {})
         try:
-            results = self._invoker(*arguments)
+            with reusing_memory():
+                results = self._invoker(*arguments)
         except (ValueError, RuntimeError, IndexError) as error:
             # Not beforehand, since a flag of the build may have changed the declared types.
             for position in range(len(self._entry.arguments)):
-                require_fit(self._entry, position, np.asarray(arguments[position]))
+                require_fit(self._entry, position, np.asarray(_on_host(arguments[position])))
             raise RunError(f"running @{self._entry.name}: {without_noise(str(error))}") from None
 
         def fetched(result: Any) -> Any:
-            if not hasattr(result, "to_host"):
+            if self._results_on_device or not hasattr(result, "to_host"):
                 return result
             # A copy stays valid when the device's buffer is gone.
             return as_tensor(result.to_host()) if gives_tensors else np.array(result.to_host())
@@ -91,4 +95,8 @@ class LoadedFunction:
         declared = self._entry.arguments[position] if self._entry.arguments else None
         if isinstance(value, int | float) and not isinstance(declared, TensorType):
             return value
-        return np.asarray(as_array(value), order="C")
+        return value if hasattr(value, "to_host") else np.asarray(as_array(value), order="C")
+
+
+def _on_host(value: Any) -> Any:
+    return value.to_host() if hasattr(value, "to_host") else value

@@ -7,7 +7,7 @@ from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.attributes import is_instance, keywords_of
 from iree_dispatch_py.bindings.operations import attribute, defining_op, descendants, symbol_name
 from iree_dispatch_py.plans.entries import LEVELS, Schedule
-from iree_dispatch_py.schedules.inner_loops import unroll_contractions
+from iree_dispatch_py.schedules.inner_loops import write_inner_loops
 from iree_dispatch_py.target import Target
 
 _CONFIG, _CPU_CONFIG = "lowering_config", "iree_cpu.lowering_config"
@@ -64,7 +64,7 @@ def set_schedules(module: Operation, schedules: Mapping[str, Schedule]) -> None:
             function.attributes[_TRANSLATION] = parse(text, module.context)
 
 
-def lower_matmuls(
+def lower_with_own_loops(
     module: Operation, kernels: Collection[str], pipeline: tuple[str, str], target: Target
 ) -> None:
     """Runs IREE's passes on these kernels now, with our inner loops between their two halves."""
@@ -76,7 +76,7 @@ def lower_matmuls(
     for name, function in configured_kernels(module).items():
         if name in kernels:
             before.run(function)
-            unroll_contractions(function, target)
+            write_inner_loops(function, target)
             after.run(function)
             function.attributes[_TRANSLATION] = bindings.ir.Attribute.parse(_DONE, module.context)
 

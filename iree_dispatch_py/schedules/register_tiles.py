@@ -6,7 +6,7 @@ from math import prod
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
-from iree_dispatch_py.ops.description import describe, loop_ranges
+from iree_dispatch_py.ops.description import PARALLEL, describe, loop_ranges
 from iree_dispatch_py.ops.windows import Window, window_of
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.rewriting.builder import element_of
@@ -14,6 +14,7 @@ from iree_dispatch_py.schedules.scheduler import MATMUL_PIPELINE, Scheduler
 from iree_dispatch_py.target import Target
 
 _UNROLLED_STEPS = 4
+_STREAMS = (4, 6, 3, 2, 1)
 _MOST_ROWS_OF_A_TASK = 256
 _ROWS_OF_A_DYNAMIC_TASK = 144
 _MOST_DYNAMIC_HEIGHT = 8
@@ -32,6 +33,8 @@ class RegisterTiles(Scheduler):
         if is_contraction(root):
             is_known = is_f32 or sums_short_products(root)
             return _for_contraction(root, sizes, target) if is_known else []
+        if is_f32 and (along_rows := _for_rows(root, sizes, default, target)):
+            return along_rows
         if not (is_f32 and all(sizes)) or describe(root).is_parallel:
             return _for_ragged_rows(root, sizes, default)
         if window := window_of(root):
@@ -47,6 +50,8 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     column = result[-1] if result else None
     right = next((each for each in inputs if each[-1 - len(pair) :] == (column, *pair)), None)
     left = next((each for each in inputs if column not in each), None)
+    if left is not None and right is None and not pair:
+        return _for_dot_products(inputs, result, static, target)
     if column is None or left is None or right is None or (pair and static[pair[0]] != 2):
         return []
     sizes = [size or ASSUMED_SIZE for size in static]
@@ -58,13 +63,21 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     depth = prod(sizes[loop] for loop in summed if loop not in pair)
     reduction = dict.fromkeys(summed, 1) | dict.fromkeys(pair, 2)
     for loop in [loop for loop in summed if loop not in pair and static[loop]][-1:]:
-        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS, static[loop])
+        reduction[loop] = _divisor_up_to(_UNROLLED_STEPS // (1 + len(pair)), static[loop])
+    heights = _heights(1 if row is None else static[row], width, target, 2 * len(pair))
+    panels = [loop for loop in result[:-1] if loop not in left and static[loop]]
+    if row is None and panels:  # One row waits for memory, which serves several streams quicker.
+        heights = [n for n in _STREAMS if static[panels[-1]] % n == 0]
     schedules = []
-    for height in _heights(1 if row is None else static[row], width, target, len(pair)):
+    for height in heights:
         vector = dict.fromkeys(result, 1) | {column: width}
         task = vector | {column: static[column] or _ROWS_OF_A_DYNAMIC_TASK * width}
         if row is not None:
             vector[row], task[row] = height, _rows_of_a_task(static[row], height, depth)
+        elif panels:
+            least = -(-_LEAST_PRODUCTS_OF_A_TASK // (height * task[column] * depth))
+            vector[panels[-1]] = height
+            task[panels[-1]] = height * _divisor_from(least, static[panels[-1]] // height)
         for loop in reversed(result):  # Small tasks cost more to start than to do.
             wanted = -(-_LEAST_PRODUCTS_OF_A_TASK // (prod(task.values()) * depth))
             if task[loop] == 1 and static[loop]:
@@ -72,6 +85,28 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
         schedule = _schedule(len(sizes), task, vector, reduction, MATMUL_PIPELINE)
         schedules.append(schedule if all(static) else replace(schedule, peel=True))
     return schedules
+
+
+def _for_dot_products(
+    inputs: list[tuple[int, ...]], result: tuple[int, ...], static: list[int], target: Target
+) -> list[Schedule]:
+    """One vector against the rows of a table, such as an embedding or a head's keys."""
+    (depth, *others), width = (
+        {each[-1] if each else -1 for each in inputs},
+        target.vector_bytes // 2,
+    )
+    if others or not result or len(static) != len(result) + 1 or depth in (-1, *result):
+        return []
+    if not static[depth] or static[depth] % width or not any(set(result) <= set(d) for d in inputs):
+        return []
+    row, size = result[-1], static[result[-1]]
+    rows = -(-_LEAST_PRODUCTS_OF_A_TASK // (static[depth] * _STREAMS[0])) * _STREAMS[0]
+    task, vector = (
+        dict.fromkeys(result, 1) | {row: min(n, size or n)} for n in (rows, _STREAMS[0])
+    )
+    return [
+        replace(_schedule(len(static), task, vector, {depth: width}, MATMUL_PIPELINE), peel=True)
+    ]
 
 
 def _for_window(root: Node, window: Window, target: Target) -> list[Schedule]:
@@ -120,6 +155,26 @@ def _for_columns(root: Node, sizes: list[int], target: Target) -> list[Schedule]
     return [_schedule(len(sizes), vector, vector, dict.fromkeys(summed, 1), None)]
 
 
+def _for_rows(root: Node, sizes: list[int], default: Schedule, target: Target) -> list[Schedule]:
+    """A reduction of each row, such as a softmax's. Each lane keeps a sum of its own."""
+    description, lanes = describe(root), target.vector_bytes // 4
+    *outer, last = description.iterators or [PARALLEL]
+    read = description.operand_maps[0]
+    if last == PARALLEL or set(outer) - {PARALLEL} or not (read and read.is_identity):
+        return []
+    if default.pipeline != MATMUL_PIPELINE or 0 < sizes[-1] < 4 * lanes or not default.distribution:
+        return []
+    return [
+        Schedule(
+            vector_common_parallel=(*[1] * len(outer), 0),
+            vector_reduction=(*[0] * len(outer), vectors * lanes),
+            pipeline=MATMUL_PIPELINE,
+            peel=True,
+        )
+        for vectors in ((2, 4, 1) if outer else (4, 2))
+    ]
+
+
 def _for_ragged_rows(root: Node, sizes: list[int], default: Schedule) -> list[Schedule]:
     """Without peeling, IREE masks every load and store of a row, and not just the last."""
     if not sizes or default.peel or default.pipeline != MATMUL_PIPELINE:
@@ -141,7 +196,10 @@ def _width(columns: int, target: Target) -> int:
 
 
 def _heights(rows: int, width: int, target: Target, spare: int = 0) -> list[int]:
-    """The registers hold the tile, a row of the right side and one element of the left."""
+    """The registers hold the tile, a row of the right side and one element of the left.
+
+    `spare` ones hold products, where no instruction both multiplies and adds.
+    """
     vectors = -(-width * 4 // target.vector_bytes)
     most = (target.vector_registers - 1 - spare - vectors) // vectors
     if not rows:

@@ -9,8 +9,7 @@ from iree_dispatch_py.errors import PlanError, blame_user_code
 from iree_dispatch_py.graph.model import Node
 from iree_dispatch_py.graph.reader import read_function
 from iree_dispatch_py.graph.traversal import walk
-from iree_dispatch_py.ops.contraction import is_contraction, sums_short_products
-from iree_dispatch_py.ops.description import describe, loop_ranges
+from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.signatures import signature
 from iree_dispatch_py.schedules.lowering_config import is_root, read_schedule
@@ -51,9 +50,7 @@ def choose_schedule(
         if root is None or (default := read_schedule(kernel, root.op)) is None:
             return None
         place, loops = signature(root), describe(root).loops
-        needs_a_loop = is_contraction(root) and (
-            sums_short_products(root) or None in loop_ranges(root)
-        )
+        needs_a_loop = not describe(root).is_parallel
         schedules = [planned[place]] if place in planned else []
         for each in schedulers:
             with blame_user_code(f"the scheduler '{type(each).__name__}'"):
