@@ -6,7 +6,7 @@ Compiling, repairing and tuning all go through it.
 import hashlib
 import pickle
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from os.path import getmtime
@@ -21,7 +21,6 @@ from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.survey import survey, with_later_findings
 from iree_dispatch_py.compiler.worker import Receiver, Worker, ignore
 from iree_dispatch_py.frontends.source import Model
-from iree_dispatch_py.fusion.partition import Partition
 from iree_dispatch_py.fusion.policies.policy import Policy
 from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.paths import replacing
@@ -77,7 +76,6 @@ class Build:
     timeout: float | None = None
     """For each stage. IREE is stopped after that many seconds, if it then `is_hung`."""
     is_hung: Callable[[Findings], bool] = lambda findings: True
-    partitions: Callable[[Sequence[Partition]], None] | None = None
     progress: Receiver = ignore
     diagnostics: Receiver = ignore
     findings: Findings = field(default_factory=Findings, init=False)
@@ -128,7 +126,6 @@ class Build:
             explain=self.with_report,
             with_plan=self.with_plan,
             assumed_size=self.assumed_size,
-            partitions=self.partitions,
             diagnostics=self.diagnostics,
         )
 

@@ -1,6 +1,6 @@
 """Runs our form and clone passes in the place of IREE's, with the options that its flags give."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
@@ -13,7 +13,6 @@ from iree_dispatch_py.compiler.iree_compile import Step, dispatch_creation_steps
 from iree_dispatch_py.compiler.settings import Settings, typed_value
 from iree_dispatch_py.compiler.worker import Receiver, Worker, ignore, run_pass
 from iree_dispatch_py.errors import OptionError
-from iree_dispatch_py.fusion.partition import Partition
 from iree_dispatch_py.fusion.policies.declared_options import declared_options
 from iree_dispatch_py.fusion.policies.iree_3_14 import Iree314
 from iree_dispatch_py.fusion.policies.policy import Policy
@@ -81,7 +80,6 @@ class Unformed:
         explain: bool = False,
         with_plan: bool = False,
         assumed_size: int = ASSUMED_SIZE,
-        partitions: Callable[[Sequence[Partition]], None] | None = None,
         diagnostics: Receiver = ignore,
     ) -> "Formation":
         """Lets `policy` decide, in this process. With `explain`, its reasons are kept."""
@@ -95,7 +93,6 @@ class Unformed:
             command=_CompileCommand(self.settings),
             plan=plans.append if with_plan else None,
             mark_tiling=tiling.mark,
-            partitions=partitions,
         )
         bytecode = run_pass(form, self.bytecode, listener)
         plan = joined(plans, form.chosen_policy) if with_plan else None

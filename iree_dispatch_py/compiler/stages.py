@@ -33,7 +33,6 @@ from iree_dispatch_py.safeguards import guards
 from iree_dispatch_py.safeguards.fences import remove_fences
 from iree_dispatch_py.schedules.lowering_config import (
     configured_kernels,
-    lower_with_own_loops,
     set_schedules,
 )
 from iree_dispatch_py.schedules.scheduler import Scheduled, Scheduler, choose_schedule
@@ -118,18 +117,19 @@ def schedule(
     worker.advance("executable-configurations")
     if not (schedulers or planned) or worker.phase != "executable-configurations":
         return {}
-    chosen, target = {}, target_of(settings.flags)
+    chosen, refused, target = {}, set(), target_of(settings.flags)
     for name, printed in worker.apply(_printed_kernels).items():
         module = parse_module(printed)
         kernel = module.body.operations[0].operation
         if scheduled := choose_schedule(kernel, schedulers, planned, target):
             chosen[name] = scheduled
-    worker.apply(set_schedules, {name: each.schedule for name, each in chosen.items()})
-    if own := [name for name, each in chosen.items() if each.has_own_inner_loop]:
-        worker.apply(
-            lower_with_own_loops, own, matmul_pipeline(settings.in_roles(Role.TARGET)), target
-        )
-    _warn_of_stale("a schedule", planned, [s.place for s in chosen.values()], diagnostics)
+    own = [name for name, each in chosen.items() if each.has_own_inner_loop]
+    pipeline = matmul_pipeline(settings.in_roles(Role.TARGET)) if own else ("", "")
+    schedules = {name: each.schedule for name, each in chosen.items()}
+    for name in worker.apply(set_schedules, schedules, own, pipeline, target):
+        refused.add(chosen.pop(name).place)
+    places = refused.union(each.place for each in chosen.values())
+    _warn_of_stale("a schedule", planned, places, diagnostics)
     return chosen
 
 

@@ -14,7 +14,6 @@ from iree_dispatch_py.ops.cost import ASSUMED_SIZE
 from iree_dispatch_py.report.advice import Command
 
 if TYPE_CHECKING:
-    from iree_dispatch_py.fusion.partition import Partition
     from iree_dispatch_py.plans.marks import TilingMarker
     from iree_dispatch_py.plans.plan import Plan
     from iree_dispatch_py.report.model import FunctionReport
@@ -44,8 +43,6 @@ class Listener:
     """Gets the plan that gives the same partition again."""
     mark_tiling: "TilingMarker | None" = None
     """Set where IREE's data tiling follows, which a plan may steer."""
-    partitions: "Callable[[Sequence[Partition]], None] | None" = None
-    """Gets the finished partitions, which are valid only during the call."""
 
 
 @dataclass(frozen=True, kw_only=True)

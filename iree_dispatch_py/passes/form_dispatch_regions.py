@@ -106,8 +106,6 @@ class DecidingPass(PolicyPass, _FormOptions):  # type: ignore[misc]
                 outcomes, policy, listener.assumed_size, listener.command
             ):
                 listener.report(report)
-        if listener.partitions is not None:
-            listener.partitions([outcome.partition for outcome in outcomes])
         return outcomes
 
 

@@ -28,3 +28,7 @@ REWRITES = {
         PackedMatmul(),
     )
 }
+ALWAYS_GAINING = {
+    each.name for each in (EqualSizes, Attention, Lookup, ZeroPoint, IntegerMatmul, ChannelsLast)
+}
+"""The tuner does not try a kernel without these."""

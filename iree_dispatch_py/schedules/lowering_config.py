@@ -37,48 +37,63 @@ def read_schedule(function: Operation, root: Operation) -> Schedule | None:
     return Schedule(**levels, pipeline=pipeline[1], peel=_PEELING in translation)
 
 
-def set_schedules(module: Operation, schedules: Mapping[str, Schedule]) -> None:
-    """`schedules` are by the kernels' names."""
-    parse = bindings_of(module).ir.Attribute.parse
-    for name, function in configured_kernels(module).items():
-        if (new := schedules.get(name, Schedule())) == Schedule():
-            continue
-        ops = [(op, levels) for op in descendants(function) if (levels := _levels(op))]
-        root = next(op for op, _ in ops if is_root(op))
-        old = read_schedule(function, root) or Schedule()
-        for op, levels in ops if new.vector_common_parallel else ():
-            # Without sizes of its own, an op is vectorized at the size of its tile.
-            if op is not root and levels.keys() <= _OF_THE_ROOT:
-                del op.attributes[_CONFIG]
-        levels = old.levels | new.levels
-        _set_levels(root, {k: v for k, v in levels.items() if k != "cache_parallel" or any(v)})
-        # IREE peels the loops around an op that has sizes, and a convolution loses its own.
-        start = defining_op(root.operands[len(root.operands) - 1])
-        if start is not None and start.name == "linalg.fill" and new.vector_common_parallel:
-            sizes = new.vector_common_parallel[: start.results[0].type.rank]
-            _set_levels(start, {"vector_common_parallel": sizes})
-        if new.pipeline is not None or new.peel is not None:
-            peeling = f", {{{_PEELING}}}" * bool(old.peel if new.peel is None else new.peel)
-            pipeline = f"pipeline = #iree_cpu.pipeline<{new.pipeline or old.pipeline}>"
-            text = f"#iree_codegen.translation_info<{pipeline}{peeling}>"
-            function.attributes[_TRANSLATION] = parse(text, module.context)
+def set_schedules(
+    module: Operation,
+    schedules: Mapping[str, Schedule],
+    with_own_loops: Collection[str],
+    pipeline: tuple[str, str],
+    target: Target,
+) -> list[str]:
+    """By the kernels' names. Some get `pipeline` now, with our inner loops between its two halves.
 
-
-def lower_with_own_loops(
-    module: Operation, kernels: Collection[str], pipeline: tuple[str, str], target: Target
-) -> None:
-    """Runs IREE's passes on these kernels now, with our inner loops between their two halves."""
-    bindings = bindings_of(module)
+    Gives those that keep IREE's schedule, since they would call `malloc`, which a kernel lacks.
+    """
+    bindings, refused = bindings_of(module), []
     before, after = (
         bindings.passmanager.PassManager.parse(f"func.func({half})", module.context)
         for half in pipeline
     )
     for name, function in configured_kernels(module).items():
-        if name in kernels:
-            before.run(function)
-            write_inner_loops(function, target)
-            after.run(function)
-            function.attributes[_TRANSLATION] = bindings.ir.Attribute.parse(_DONE, module.context)
+        if name not in with_own_loops:
+            _set_schedule(function, schedules.get(name, Schedule()))
+            continue
+        unscheduled = function.clone(False).operation
+        _set_schedule(function, schedules[name])
+        before.run(function)
+        if any(op.name == "memref.alloc" for op in descendants(function)):
+            bindings.ir.InsertionPoint(function).insert(unscheduled)
+            function.erase()
+            refused.append(name)
+            continue
+        write_inner_loops(function, target)
+        after.run(function)
+        function.attributes[_TRANSLATION] = bindings.ir.Attribute.parse(_DONE, module.context)
+    return refused
+
+
+def _set_schedule(function: Operation, new: Schedule) -> None:
+    if new == Schedule():
+        return
+    ops = [(op, levels) for op in descendants(function) if (levels := _levels(op))]
+    root = next(op for op, _ in ops if is_root(op))
+    old = read_schedule(function, root) or Schedule()
+    for op, levels in ops if new.vector_common_parallel else ():
+        # Without sizes of its own, an op is vectorized at the size of its tile.
+        if op is not root and levels.keys() <= _OF_THE_ROOT:
+            del op.attributes[_CONFIG]
+    levels = old.levels | new.levels
+    _set_levels(root, {k: v for k, v in levels.items() if k != "cache_parallel" or any(v)})
+    # IREE peels the loops around an op that has sizes, and a convolution loses its own.
+    start = defining_op(root.operands[len(root.operands) - 1])
+    if start is not None and start.name == "linalg.fill" and new.vector_common_parallel:
+        sizes = new.vector_common_parallel[: start.results[0].type.rank]
+        _set_levels(start, {"vector_common_parallel": sizes})
+    if new.pipeline is not None or new.peel is not None:
+        peeling = f", {{{_PEELING}}}" * bool(old.peel if new.peel is None else new.peel)
+        pipeline = f"pipeline = #iree_cpu.pipeline<{new.pipeline or old.pipeline}>"
+        text = f"#iree_codegen.translation_info<{pipeline}{peeling}>"
+        parse = bindings_of(function).ir.Attribute.parse
+        function.attributes[_TRANSLATION] = parse(text, function.context)
 
 
 def _levels(op: Operation) -> dict[str, tuple[int, ...]] | None:

@@ -68,12 +68,13 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
     panels = [loop for loop in result[:-1] if loop not in left and static[loop]]
     if row is None and panels:  # One row waits for memory, which serves several streams quicker.
         heights = [n for n in _STREAMS if static[panels[-1]] % n == 0]
-    schedules = []
-    for height in heights:
+
+    def tiled(height: int, rows_of_a_task: int | None = None) -> Schedule:
         vector = dict.fromkeys(result, 1) | {column: width}
         task = vector | {column: static[column] or _ROWS_OF_A_DYNAMIC_TASK * width}
         if row is not None:
-            vector[row], task[row] = height, _rows_of_a_task(static[row], height, depth)
+            vector[row] = height
+            task[row] = rows_of_a_task or _rows_of_a_task(static[row], height, depth)
         elif panels:
             least = -(-_LEAST_PRODUCTS_OF_A_TASK // (height * task[column] * depth))
             vector[panels[-1]] = height
@@ -83,8 +84,10 @@ def _for_contraction(root: Node, static: list[int], target: Target) -> list[Sche
             if task[loop] == 1 and static[loop]:
                 task[loop] = _divisor_from(wanted, static[loop])
         schedule = _schedule(len(sizes), task, vector, reduction, MATMUL_PIPELINE)
-        schedules.append(schedule if all(static) else replace(schedule, peel=True))
-    return schedules
+        return schedule if all(static) else replace(schedule, peel=True)
+
+    other_tasks = [] if row is None else _other_rows_of_a_task(static[row], heights[0], depth)
+    return [*map(tiled, heights), *(tiled(heights[0], rows) for rows in other_tasks)]
 
 
 def _for_dot_products(
@@ -180,12 +183,13 @@ def _for_ragged_rows(root: Node, sizes: list[int], default: Schedule) -> list[Sc
     if not sizes or default.peel or default.pipeline != MATMUL_PIPELINE:
         return []
     if not sizes[-1]:
-        return [Schedule(peel=True)]
+        return [Schedule(pipeline=MATMUL_PIPELINE, peel=True)]
     tasks, vectors = default.distribution, default.vector_common_parallel
     if not (describe(root).is_parallel and tasks and vectors and sizes[-1] > 2 * vectors[-1] > 0):
         return []
     is_ragged = sizes[-1] % vectors[-1] != 0 and len(sizes) > 1
-    return [Schedule(distribution=(*tasks[:-1], sizes[-1]), peel=True)] * is_ragged
+    whole_rows = (*tasks[:-1], sizes[-1])
+    return [Schedule(distribution=whole_rows, pipeline=MATMUL_PIPELINE, peel=True)] * is_ragged
 
 
 def _width(columns: int, target: Target) -> int:
@@ -225,6 +229,17 @@ def _rows_of_a_task(rows: int, height: int, depth: int) -> int:
     )
     divisors = [n for n in range(1, min(rows, most) + 1) if rows % n == 0]
     return divisors[-1] if divisors[-1] >= min(rows, 8 * height) else rows
+
+
+def _other_rows_of_a_task(rows: int, height: int, depth: int) -> list[int]:
+    """Fewer rows stay in a nearer cache, and more rows read the right side less often."""
+    usual = _rows_of_a_task(rows, height, depth)
+    if not rows:
+        return [usual // 2 // height * height, 2 * usual]
+    divisors = [n for n in range(4 * height, rows + 1) if rows % n == 0]
+    return [n for n in divisors if 2 * n <= usual][-1:] + [n for n in divisors if n >= 2 * usual][
+        :1
+    ]
 
 
 def _divisor_up_to(most: int, size: int) -> int:

@@ -50,7 +50,6 @@ def choose_schedule(
         if root is None or (default := read_schedule(kernel, root.op)) is None:
             return None
         place, loops = signature(root), describe(root).loops
-        needs_a_loop = not describe(root).is_parallel
         schedules = [planned[place]] if place in planned else []
         for each in schedulers:
             with blame_user_code(f"the scheduler '{type(each).__name__}'"):
@@ -62,7 +61,7 @@ def choose_schedule(
                     f'{level} takes {loops} sizes from 0 for "{place}", not {list(sizes)}'
                 )
     first, *others = dict.fromkeys([*schedules, Schedule()])
-    is_own = needs_a_loop and target.triple.startswith("x86") and _has_one_level(first, default)
+    is_own = target.triple.startswith("x86") and _has_one_level(first, default)
     return Scheduled(place, first, tuple(others), is_own) if schedules else None
 
 

@@ -5,45 +5,32 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from iree_dispatch_py.iree_flags import FlagValue
-from iree_dispatch_py.plans.entries import Entry, Schedule
+from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
 
-Op = tuple[int, int]
-"""A function's place in a report, and an op's `order`. A `Change` does not alter these."""
 Gain = tuple[str, float]
 
 
 @dataclass(frozen=True)
 class Choice:
-    """It may change any kernel: flags to add, another policy, or a rewrite's variant."""
+    """Flags to add, another policy, or other variants and schedules."""
 
     title: str
     flags: Mapping[str, FlagValue] = field(default_factory=dict)
     policy: str | None = None
     variants: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """By the rewrite's name and the place."""
-    ops: frozenset[Op] = frozenset()
-    """Those whose time is at stake in a variant."""
+    schedules: Mapping[str, Schedule] = field(default_factory=dict)
     optimizes: bool = False
     start: Plan | None = None
     part_of: "Choice | None" = None
     """A wider choice, to which this one adds nothing."""
 
-
-@dataclass(frozen=True)
-class Change:
-    """One edit of the partition or of a schedule, at a place and all its repeats."""
-
-    title: str
-    sides: tuple[frozenset[Op], ...]
-    """The ops of the dispatch that it edits, or of those that it joins."""
-    entries: tuple[Entry, ...] = ()
-    schedules: tuple[tuple[str, Schedule], ...] = ()
-
-    @property
-    def ops(self) -> frozenset[Op]:
-        return frozenset().union(*self.sides)
+    def adds_to(self, other: "Choice") -> bool:
+        """False if the two decide the same place."""
+        places = (*self.variants, *self.schedules)
+        return not any(each in other.variants or each in other.schedules for each in places)
 
 
 @dataclass(frozen=True)
@@ -53,7 +40,7 @@ class Candidate:
     policy: str
     flags: tuple[tuple[str, FlagValue], ...] = ()
     variants: tuple[tuple[tuple[str, str], str], ...] = ()
-    changes: tuple[Change, ...] = ()
+    schedules: tuple[tuple[str, Schedule], ...] = ()
     optimizes: bool = False
     """Whether it has all that `--optimize` adds."""
     start: Plan | None = field(default=None, hash=False)
@@ -64,17 +51,15 @@ class Candidate:
     def choosing(self, choice: Choice) -> "Candidate":
         flags = tuple(sorted({**dict(self.flags), **choice.flags}.items()))
         variants = tuple(sorted({**dict(self.variants), **choice.variants}.items()))
+        schedules = tuple(sorted({**dict(self.schedules), **choice.schedules}.items()))
         optimizes, start = self.optimizes or choice.optimizes, choice.start or self.start
         policy = choice.policy or self.policy
-        return Candidate(policy, flags, variants, (), optimizes, start, self.gains)
+        return Candidate(policy, flags, variants, schedules, optimizes, start, self.gains)
 
     def has(self, choice: Choice) -> bool:
         if choice.part_of and self.has(choice.part_of):
             return True
-        return self.choosing(choice) == replace(self, changes=())
-
-    def changed(self, *changes: Change) -> "Candidate":
-        return replace(self, changes=(*self.changes, *changes))
+        return self.choosing(choice) == self
 
     def gaining(self, *gains: Gain) -> "Candidate":
         return replace(self, gains=(*self.gains, *gains))
@@ -89,14 +74,13 @@ class Candidate:
         rewrites = {name: dict(places) for name, places in start.rewrites.items()}
         for (name, place), variant in self.variants:
             rewrites.setdefault(name, {})[place] = variant
-        schedules = dict(each for change in self.changes for each in change.schedules)
         return Plan(
             policy=start.policy,
             options=start.options,
             flags={**start.flags, **dict(self.flags)},
             rewrites=rewrites,
-            entries=(*start.entries, *(e for change in self.changes for e in change.entries)),
-            schedules={**start.schedules, **schedules},
+            entries=start.entries,
+            schedules={**start.schedules, **dict(self.schedules)},
         )
 
 
@@ -107,8 +91,7 @@ class Built:
     plan: Plan
     report: Report
     choices: tuple[Choice, ...] = ()
-    changes: tuple[Change, ...] = ()
-    """These two are what could be tried next."""
+    """The other variants and schedules of its places."""
 
 
 @dataclass(frozen=True)
@@ -116,12 +99,8 @@ class Failed:
     """The build or its run failed, crashed or hung, or its results were wrong."""
 
     message: str
-    ops: frozenset[Op] = frozenset()
-    """Those known to be at fault."""
     lasting: bool = True
     """False if the cause may lie with the machine, so that another run should try again."""
-    suspects: frozenset[Op] = frozenset()
-    """Those at the source location of an error. The ops of several dispatches can share one."""
 
 
 Outcome = Built | Failed

@@ -1,7 +1,8 @@
-"""The model-wide choices, in the order in which they are tried. None lowers precision."""
+"""The choices, in the order in which they are tried. None lowers precision."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
+from iree_dispatch_py.compiler.build import Findings
 from iree_dispatch_py.fusion.policies.registry import POLICIES
 from iree_dispatch_py.iree_flags import (
     CHANNELS_LAST,
@@ -16,6 +17,8 @@ from iree_dispatch_py.iree_flags import (
 )
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
+from iree_dispatch_py.rewrites.catalogue import ALWAYS_GAINING
+from iree_dispatch_py.rewrites.rewrite import OFF
 from iree_dispatch_py.tuning.candidates import Choice
 
 POLICY = "policy"
@@ -58,7 +61,7 @@ class Choices:
 
     def first(self) -> list[Choice]:
         """Those to build beside the baseline, before anything is known of the model."""
-        return self._open([*self._start, *[_OPTIMIZE] * self._for_cpu, _TILING])
+        return self._open([*self._start, *[_OPTIMIZE] * self._for_cpu])
 
     def major(self, baseline: Report) -> list[Choice]:
         """Im2col and O3 may pay only with data tiling, even if that has not paid by itself."""
@@ -68,15 +71,11 @@ class Choices:
         # Without its assertions, a model that is called wrongly reads out of bounds.
         safe = {} if STRIP_ASSERTIONS in self._fixed else {STRIP_ASSERTIONS: False}
         o3 = Choice(_O3.title, {**_O3.flags, **safe})
-        return self._open([*choices, o3, self._with_tiling(o3)])
-
-    def for_back_end(self) -> list[Choice]:
-        """They act inside the kernels, so they help a tiled and an untiled build much alike."""
-        return self._open(_FOR_CPU * self._for_cpu)
+        return self._open([_TILING, *choices, o3, self._with_tiling(o3)])
 
     def minor(self) -> list[Choice]:
         policies = (Choice(f"the policy {name}", policy=name) for name in reversed(POLICIES))
-        return [*self.for_back_end(), *self._open([*_MINOR, *policies])]
+        return self._open([*_FOR_CPU * self._for_cpu, *_MINOR, *policies])
 
     def _with_tiling(self, choice: Choice) -> Choice:
         if DATA_TILING in self._fixed:
@@ -85,3 +84,18 @@ class Choices:
 
     def _open(self, choices: Iterable[Choice]) -> list[Choice]:
         return [c for c in choices if self._fixed.isdisjoint([POLICY] if c.policy else c.flags)]
+
+
+def alternatives(found: Findings) -> Iterator[Choice]:
+    """Of a build's variants and schedules. A place is switched off only if it has no other way."""
+    for name, places in found.rewritten.items():
+        for place, decided in places.items() if name not in ALWAYS_GAINING else ():
+            for variant in [v for v in decided.alternatives if v != OFF] or decided.alternatives:
+                yield Choice(f"{name} {variant}", variants={(name, place): variant})
+    for each in dict.fromkeys(found.scheduled.values()):
+        is_peeled_only = each.schedule.peel and not each.schedule.vector_common_parallel
+        for schedule in each.alternatives[: -1 if is_peeled_only else None]:
+            title = (
+                f"the schedule {str(schedule) or 'of IREE'} for {each.place.rpartition(' #')[0]}"
+            )
+            yield Choice(title, schedules={each.place: schedule})

@@ -72,8 +72,9 @@ def tune(
     with needing_extra("iree"):
         from platformdirs import user_cache_path
 
-        from iree_dispatch_py.tuning.builder import Builder
-        from iree_dispatch_py.tuning.database import Database, workload_of
+        from iree_dispatch_py.tuning.builder import Builder, Workers
+        from iree_dispatch_py.tuning.database import Database, setting_of, workload_of
+        from iree_dispatch_py.tuning.kernels import KernelTuner
         from iree_dispatch_py.tuning.measurer import Measurer
         from iree_dispatch_py.tuning.runner import Runner
         from iree_dispatch_py.tuning.search import Search
@@ -113,14 +114,16 @@ def tune(
 
         start = _start(template, plan, own_policy, diagnostics)
         choices = Choices(fixed, for_cpu=bool(target_of(settings.flags).triple), start=start)
-        builder = Builder(template, folder, executor, show)
+        workers = stack.enter_context(closing(Workers(executor, show)))
+        builder = Builder(template, folder, workers)
         runner = Runner(checkers, settings, builder.path)
         home = user_cache_path("iree-dispatch-py") if cache is None else Path(cache)
-        workload = workload_of(template, run, calls)
-        database = stack.enter_context(closing(Database(home, workload)))
+        keys = setting_of(template, run), workload_of(template, run, calls)
+        database = stack.enter_context(closing(Database(home, *keys)))
         measurer = Measurer(builder, runner, database, baseline, deadline, show)
 
-        search = Search(measurer, choices, budget, diagnostics)
+        kernels = KernelTuner(builder, calls, database, show, diagnostics)
+        search = Search(measurer, choices, kernels.findings, budget, diagnostics)
         finished = search.run()
         winner, samples, speedup, interval = search.confirm()
 

@@ -119,7 +119,7 @@ class Measurer:
 
     def keep_only(self, *candidates: Candidate) -> None:
         """A module can be as large as the model, so only those that may race again are kept."""
-        for each in self.checked.keys() - {self.baseline, *candidates}:
+        for each in self.checked.keys() - candidates:
             del self.checked[each]
             self.builder.discard(each)
 

@@ -18,17 +18,20 @@ from iree_dispatch_py.tuning.candidates import Candidate, Sample
 _PATIENCE, _MARGIN = 18, 30.0
 """A run has hung once it takes this many times the first one's time, and this many seconds."""
 _LONG_CALL = 0.4
-_SECONDS_PER_REPETITION = 0.05
 
 
 class Runner:
     """Both methods raise if the module fails. There is a checker for each call."""
 
     def __init__(
-        self, checkers: Sequence[Checker], settings: Settings, path: Callable[[Candidate], Path]
+        self,
+        checkers: Sequence[Checker],
+        settings: Settings,
+        path: Callable[[Candidate], Path],
+        seconds_per_repetition: float = 0.05,
     ) -> None:
         self._checkers, self._settings, self._path = checkers, settings, path
-        self._limit = math.inf
+        self._limit, self._seconds = math.inf, seconds_per_repetition
         self._call_seconds: dict[tuple[Candidate, Checker], float] = {}
 
     def check(self, candidate: Candidate) -> list[str]:
@@ -57,7 +60,7 @@ class Runner:
         is_long = self._call_seconds.get((candidate, checker), 0) > _LONG_CALL
         module, call = self._path(candidate), self._call_of(candidate, checker)
         times, profile = execution.sample(
-            module, call, warm_up + 2 - is_long, _SECONDS_PER_REPETITION, by_kernel=by_kernel
+            module, call, warm_up + 2 - is_long, self._seconds, by_kernel=by_kernel
         )
         self._call_seconds[candidate, checker] = min(times)
         return Sample(min(times), profile.seconds)
