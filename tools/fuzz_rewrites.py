@@ -10,6 +10,7 @@ import argparse
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +91,7 @@ def convolutions(m):
     """A chain of convolutions, with pools, joins and elementwise ops between them."""
     batch, channels = m.pick(1, 1, 2), m.pick(*CHANNELS)
     sizes = m.up_to(19, m.pick(1, 2, 2, 2))
-    x = m.tensor(m.floats(batch, channels, *sizes))
+    x = m.tensor(m.floats(batch, channels, *sizes), dynamic=m.pick([], [0], [0, 2, 3]))
     for _ in range(m.up_to(3)):
         groups = m.pick(1, 1, channels, 2 - channels % 2)
         outputs = channels if groups == channels > 1 else groups * m.pick(*CHANNELS)
@@ -128,7 +129,9 @@ def convolutions(m):
 def square_convolution(m):
     """Of the kind that Winograd's method takes."""
     channels, outputs = m.pick(3, 8, 32), m.pick(5, 16, 32)
-    x = m.tensor(m.floats(m.pick(1, 2), channels, *np.add(m.up_to(16, 2), 2)))
+    x = m.tensor(
+        m.floats(m.pick(1, 2), channels, *np.add(m.up_to(16, 2), 2)), dynamic=m.pick([], [0])
+    )
     filter_ = m.weight(m.floats(outputs, channels, 3, 3) / (9 * channels) ** 0.5)
     return m.op(
         "Conv", x, filter_, m.weight(m.floats(outputs)), pads=[n - 1 for n in m.up_to(3, 4)]
@@ -138,7 +141,9 @@ def square_convolution(m):
 def transposed_convolution(m):
     channels, outputs = m.pick(*CHANNELS), m.pick(*CHANNELS)
     taps, strides = m.up_to(4, 2), m.up_to(3, 2)
-    x = m.tensor(m.floats(m.pick(1, 2), channels, *np.add(m.up_to(8, 2), 3)))
+    x = m.tensor(
+        m.floats(m.pick(1, 2), channels, *np.add(m.up_to(8, 2), 3)), dynamic=m.pick([], [0])
+    )
     filter_ = m.weight(m.floats(channels, outputs, *taps) / channels**0.5)
     attributes = {
         "strides": strides,
@@ -246,7 +251,8 @@ def dequantised(m):
         x = operand(m.tensor, [sizes[0], channels])
         return m.op("MatMul", x, operand(m.weight, [channels, outputs], m.pick(None, 1)))
     attributes, _ = window(m, sizes)
-    x, shape = operand(m.tensor, [1, channels, *sizes]), attributes["kernel_shape"]
+    image = partial(m.tensor, dynamic=m.pick([], [0], [2, 3]))
+    x, shape = operand(image, [1, channels, *sizes]), attributes["kernel_shape"]
     filter_ = operand(m.weight, [outputs, channels, *shape], m.pick(None, 0))
     return m.op("Conv", x, filter_, **attributes)
 

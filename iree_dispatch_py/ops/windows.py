@@ -30,11 +30,15 @@ class Window:
     outputs: list[int]
     """These two are channels."""
     sizes: list[int]
-    """Of each loop."""
+    """Of each loop. A dynamic one is 0, and is a batch or a position."""
 
     @property
     def positions(self) -> list[int]:
         return [axis.position for axis in self.axes]
+
+    @property
+    def has_static_positions(self) -> bool:
+        return all(self.sizes[loop] for loop in self.positions)
 
     @property
     def taps(self) -> list[int]:
@@ -42,7 +46,7 @@ class Window:
 
 
 def window_of(node: Node) -> Window | None:
-    """`None` unless it slides a window over an image, with static sizes."""
+    """`None` unless it slides a window over an image, with static taps and channels."""
     if (
         not node.name.startswith("linalg.")
         or len(node.operands) != 3
@@ -50,7 +54,7 @@ def window_of(node: Node) -> Window | None:
     ):
         return None
     image, filter_, result = (each for each in describe(node).operand_maps if each)
-    if any(use.value.type.dynamic_dims or 0 in use.value.type.shape for use in node.operands):
+    if node.operand(1).type.dynamic_dims or any(0 in use.value.type.shape for use in node.operands):
         return None
     axes = []
     for expr in image.results:
@@ -64,13 +68,19 @@ def window_of(node: Node) -> Window | None:
     shared = [loop for loop in image.dims if loop in result.dims]
     depth = [loop for loop in shared if loop in filter_.dims]
     positions = [axis.position for axis in axes]
+    sizes = [size or 0 for size in loop_ranges(node)]
+    for use, map_ in zip(node.operands, (image, filter_, result), strict=True):
+        for index, size in zip(map_.results, use.value.type.shape, strict=True):
+            loop = index if isinstance(index, int) else _leading_loop(index, positions)
+            if loop >= 0 and (size is None) != (not sizes[loop]):
+                return None  # Only some of its operands know this size.
     return Window(
         batch=[loop for loop in shared if loop not in depth],
         axes=axes,
         depth=depth,
         inputs=[loop for loop in image.dims if loop not in result.dims],
         outputs=[loop for loop in result.dims if loop not in (*shared, *positions)],
-        sizes=[size or 0 for size in loop_ranges(node)],
+        sizes=sizes,
     )
 
 

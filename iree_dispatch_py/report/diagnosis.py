@@ -112,7 +112,7 @@ def _advice(kernel: Kernel, known: Circumstances, tuning: Tuning | None) -> Advi
     if traits.GATHER in has and not (kernel.rewrites or has & {traits.MATMUL, traits.WINDOW}):
         return Advice(cause, "No flag is known to help; a rewrite of your own (--rewrite) can.")
     if traits.WINDOW in has and known.has_dynamic_sizes and not kernel.rewrites:
-        step = "Build for fixed sizes, as --onnx-dim does: --optimize skips it at dynamic ones."
+        step = "Build for fixed sizes, as --onnx-dim does: --optimize skips it at these."
         return Advice(cause, step)
     return Advice(cause, f"Try {TUNER}.", command=TUNER)
 

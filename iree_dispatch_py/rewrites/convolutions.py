@@ -11,9 +11,9 @@ from iree_dispatch_py.ops.windows import Window, dims_in_order, window_of
 from iree_dispatch_py.rewrites import winograd
 from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
-from iree_dispatch_py.rewriting.builder import Builder, element_of
+from iree_dispatch_py.rewriting.builder import Builder, Size, element_of, static_shape
 from iree_dispatch_py.rewriting.generics import can_be_restated
-from iree_dispatch_py.rewriting.matching import Term, number_in
+from iree_dispatch_py.rewriting.matching import Term, number_in, padding_of
 from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 from iree_dispatch_py.target import Target
 
@@ -31,6 +31,10 @@ class _Sliding(NamedTuple):
     def count(self, loops: list[int]) -> int:
         return prod(self.window.sizes[loop] for loop in loops)
 
+    def sizes(self, loops: list[int], build: Builder) -> list[Size]:
+        init, written = self.node.operand(2), self.maps[2].dims
+        return [self.window.sizes[n] or build.size(init, written.index(n)) for n in loops]
+
     @property
     def maps(self) -> list[IndexingMap]:
         return [each for each in describe(self.node).operand_maps if each]
@@ -44,6 +48,8 @@ class Convolution(Rewrite):
     def match(self, term: Term) -> _Sliding | None:
         if term.node is None or (window := window_of(term.node)) is None:
             return None
+        if _pads_a_dynamic_batch(term.node):
+            return None
         if sums_short_products(term.node):
             is_dense = len(window.inputs) == len(window.outputs) == 1
             return _Sliding(term.node, window) if is_dense and can_be_restated(term.node) else None
@@ -54,7 +60,9 @@ class Convolution(Rewrite):
         is_depthwise = len(window.depth) == 1 and not (window.inputs or window.outputs)
         if not can_be_restated(term.node):
             return None
-        is_known = is_dense or (len(window.axes) == 2 and (is_pool or is_depthwise))
+        has_channels = not (is_pool and window.batch) or window.sizes[window.batch[-1]] > 0
+        is_plane = len(window.axes) == 2 and window.has_static_positions and has_channels
+        is_known = is_dense or (is_plane and (is_pool or is_depthwise))
         return _Sliding(term.node, window) if is_known else None
 
     def variants(self, match: _Sliding, target: Target) -> list[str]:
@@ -63,7 +71,7 @@ class Convolution(Rewrite):
             return ["direct"]
         if match.count(window.taps) == 1 or window.depth or len(window.axes) != 2:
             return ["im2col"]
-        if sums_short_products(match.node):
+        if sums_short_products(match.node) or not window.has_static_positions:
             return ["im2col"]
         channels, outputs = match.count(window.inputs), match.count(window.outputs)
         weights = match.count(window.taps) * channels * outputs
@@ -87,7 +95,7 @@ class Convolution(Rewrite):
         if variant == "winograd":
             result = _winograd(match, loops, build)
         else:
-            shape, element = [window.sizes[loop] for loop in loops], element_of(node.results[0])
+            shape, element = match.sizes(loops, build), element_of(node.results[0])
             if is_sum or start is not None:
                 init = build.fill(0 if is_sum else start or 0, shape, element)
             else:
@@ -99,9 +107,17 @@ class Convolution(Rewrite):
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
 
 
+def _pads_a_dynamic_batch(node: Node) -> bool:
+    padding, read = padding_of(node.operand(0)), describe(node).operand_maps[0]
+    if not (padding and read):
+        return False
+    unslid = (dim for dim in padding.source.type.dynamic_dims if isinstance(read.results[dim], int))
+    return any(padding.low[dim] or padding.high[dim] for dim in unslid)
+
+
 def _fits_winograd(window: Window) -> bool:
     steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
-    return steps == [(1, 1, 3)] * 2 and len(window.batch) == 1
+    return steps == [(1, 1, 3)] * 2 and len(window.batch) == 1 and window.has_static_positions
 
 
 def pays_for_winograd(window: Window) -> bool:
@@ -110,7 +126,7 @@ def pays_for_winograd(window: Window) -> bool:
         [window.sizes[n] for n in c] for c in (window.inputs, window.outputs)
     )
     tiles = prod(winograd.tiles_of(window.sizes[loop]) for loop in window.positions)
-    is_large = tiles * prod(window.sizes[loop] for loop in window.batch) >= _FEW_TILES
+    is_large = tiles * prod(window.sizes[loop] or 1 for loop in window.batch) >= _FEW_TILES
     is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
     return _fits_winograd(window) and is_large and is_wide
 
@@ -120,7 +136,7 @@ def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
     image_map, filter_map, _ = match.maps
     image_order = dims_in_order(image_map, [*parallel, *window.inputs])
     image = Image.of(node.operand(0), image_order, build)
-    shape = [size or 0 for size in node.operand(0).type.shape]
+    shape = build.sizes(node.operand(0))
     slid = [dim for dim, expr in enumerate(image_map.results) if not isinstance(expr, int)]
     # IREE drops a loop of size 1, and then fails on any rows that the window does not reach.
     for dim, axis in zip(slid, window.axes, strict=True):
@@ -128,7 +144,7 @@ def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
             steps = (axis.position, axis.stride), (axis.tap, axis.dilation)
             shape[dim] = 1 + sum((window.sizes[loop] - 1) * step for loop, step in steps)
     sizes, padded = {dim: shape[dim] for dim in image_order}, image.source
-    if image.fill is not None or tuple(sizes.values()) != padded.type.shape:
+    if image.fill is not None or static_shape(sizes.values()) != padded.type.shape:
         padded = _gather(image, sizes, [{dim: 1} for dim in sizes], build)
     filter_order = dims_in_order(filter_map, [*window.taps, *window.inputs, *parallel])
     filter_ = build.transposed(node.operand(1), filter_order)
@@ -146,8 +162,8 @@ def _winograd(match: _Sliding, parallel: list[int], build: Builder) -> Value:
     image_map, filter_map, _ = match.maps
     image = Image.of(node.operand(0), dims_in_order(image_map, [*parallel, *window.inputs]), build)
     order = dims_in_order(filter_map, [*window.taps, *window.inputs, *window.outputs])
-    shape = [window.sizes[loop] for loop in parallel]
-    return winograd.convolve(image, build.transposed(node.operand(1), order), shape, build)
+    (count,), shape = match.sizes(parallel[:1], build), [window.sizes[n] for n in parallel[1:]]
+    return winograd.convolve(image, build.transposed(node.operand(1), order), count, shape, build)
 
 
 def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -> Value:
@@ -156,10 +172,11 @@ def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
     rows, summed = [*window.batch, *window.positions, *window.depth], [*window.taps, *window.inputs]
     read = [*rows, *window.inputs]
     image = Image.of(node.operand(0), dims_in_order(image_map, read), build)
-    patches, whole = image.source, tuple(window.sizes[loop] for loop in read)
-    if image.fill is not None or match.count(window.taps) > 1 or whole != patches.type.shape:
+    patches, whole = image.source, tuple(window.sizes[loop] or None for loop in read)
+    is_whole = window.has_static_positions and whole == patches.type.shape
+    if image.fill is not None or match.count(window.taps) > 1 or not is_whole:
         slides = {a.position: {a.position: a.stride, a.tap: a.dilation} for a in window.axes}
-        sizes = {loop: window.sizes[loop] for loop in (*rows, *summed)}
+        sizes = dict(zip([*rows, *summed], match.sizes([*rows, *summed], build), strict=True))
         indices = [slides.get(loop, {loop: 1}) for loop in read]
         patches = build.merged(_gather(image, sizes, indices, build), len(rows))
     filter_order = dims_in_order(filter_map, [*window.depth, *summed, *window.outputs])
@@ -177,14 +194,23 @@ def _im2col(match: _Sliding, parallel: list[int], init: Value, build: Builder) -
 
 
 def _gather(
-    image: Image, sizes: dict[int, int], indices: list[dict[int, int]], build: Builder
+    image: Image, sizes: dict[int, Size], indices: list[dict[int, int]], build: Builder
 ) -> Value:
     """A tensor with the loops of `sizes`. Each index into the image sums loops times factors."""
-    ends = [1 + sum((sizes[loop] - 1) * n for loop, n in index.items()) for index in indices]
+
+    def end(index: dict[int, int]) -> int | None:
+        lengths = static_shape(sizes[loop] for loop in index)
+        if None in lengths:
+            return None if len(index) > 1 else 0  # A batch is read as it is.
+        return 1 + sum(
+            ((size or 0) - 1) * n for size, n in zip(lengths, index.values(), strict=True)
+        )
+
+    overruns = image.overrun_by(list(map(end, indices)))
 
     def read(at: dict[str, Scalar]) -> Scalar:
         terms = ([at[f"d{loop}"] * n for loop, n in index.items()] for index in indices)
-        return image.read([sum(others, first) for first, *others in terms], ends)
+        return image.read([sum(others, first) for first, *others in terms], overruns)
 
     named = {f"d{loop}": size for loop, size in sizes.items()}
     return build.stored(build.tabulated(named, element_of(image.source), read))

@@ -1,16 +1,17 @@
 """The input of a convolution or a pool, which is padded while it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
 from iree_dispatch_py.graph.model import Value
-from iree_dispatch_py.rewriting.builder import Builder
+from iree_dispatch_py.rewriting.builder import Builder, Size
 from iree_dispatch_py.rewriting.matching import Number, padding_of
 from iree_dispatch_py.rewriting.scalars import Scalar
 
 
 class Image(NamedTuple):
     source: Value
+    sizes: list[Size]
     low: list[int]
     """The padding in front of each dimension."""
     fill: Number | None
@@ -22,22 +23,36 @@ class Image(NamedTuple):
         padding = padding_of(operand)
         source = build.stored(build.transposed(padding.source if padding else operand, order))
         low = [padding.low[dim] if padding else 0 for dim in order]
-        return cls(source, low, padding.value if padding else None)
+        return cls(source, build.sizes(source), low, padding.value if padding else None)
 
-    def read(self, indices: Sequence[Scalar], ends: Sequence[int]) -> Scalar:
-        """An element of the padded image. Each index stays below its end."""
+    @classmethod
+    def unpadded(cls, source: Value, build: Builder) -> Self:
+        return cls(source, build.sizes(source), [0] * source.type.rank, None)
+
+    def read(self, indices: Sequence[Scalar], overruns: Collection[int] = ()) -> Scalar:
+        """An element of the padded image. In the dimensions `overruns` it may lie past the end."""
         inside, tests = [], []
-        for index, end, low, size in zip(
-            indices, ends, self.low, self.source.type.shape, strict=True
-        ):
-            assert size is not None
-            if low or end > size:
+        for dim, (index, low) in enumerate(zip(indices, self.low, strict=True)):
+            if low or dim in overruns:
                 # A position before the image is a huge number when it is read without a sign.
-                tests.append((index := index - low).is_below(size))
+                tests.append((index := index - low).is_below(size := self._size(dim, index)))
                 index = index.op("arith.minui", size - 1)
             inside.append(index)
         value = inside[0].extract(self.source, inside)
         # Without a test, IREE would join the loops into one, and divide to get each index back.
-        for test in tests or [indices[-2].is_below(ends[-2])]:
+        for test in tests or [indices[-2].is_below(self._size(-2, indices[-2]))]:
             value = test.select(value, self.fill or 0)
         return value
+
+    def overrun_by(self, ends: Sequence[int | None]) -> list[int]:
+        """The dimensions that indices below these ends can leave. `None` is an unknown end."""
+        pairs = enumerate(zip(ends, self.sizes, strict=True))
+        return [
+            dim
+            for dim, (end, size) in pairs
+            if (self.fill is not None if end is None else isinstance(size, int) and end > size)
+        ]
+
+    def _size(self, dim: int, beside: Scalar) -> Scalar | int:
+        size = self.sizes[dim]
+        return size if isinstance(size, int) else Scalar(beside.body.capture(size), beside.body)

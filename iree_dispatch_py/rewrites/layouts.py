@@ -27,7 +27,8 @@ class ChannelsLast(Rewrite):
             node.name == "tensor.concat" or _is_plain_generic(node) or _quantises_per_tensor(node)
         ):
             return None
-        if any(use.value.type.dynamic_dims for use in node.operands):
+        shapes = {use.value.type.shape for use in node.operands} | {node.results[0].type.shape}
+        if node.name == "tensor.concat" and len({tuple(n is None for n in s) for s in shapes}) > 1:
             return None
         if _has_our_layout(node) and not transposition_of(node.results[0]):
             return None
@@ -67,7 +68,7 @@ class ChannelsLast(Rewrite):
             for value, read in zip(inputs, reads, strict=True)
         ]
         if keeps_rank := init.type.rank == len(order):
-            shape, written = [init.type.shape[dim] or 0 for dim in order], moved(written)
+            shape, written = [build.size(init, dim) for dim in order], moved(written)
             if (start := number_in(init.handle)) is not None:
                 init = build.fill(start, shape, element_of(init))
             elif init.producer and init.producer.name == "tensor.empty":

@@ -48,12 +48,16 @@ class Resize(Rewrite):
         images = {use.value for use in node.captures if use.value.type.is_tensor}
         shape, written = node.results[0].type.shape, describe(node).result_map(0)
         reads_init = any(True for _ in node.op.regions[0].blocks[0].arguments[0].uses)
-        if len(images) != 1 or reads_init or not (written and written.is_identity and all(shape)):
+        if len(images) != 1 or reads_init or not (written and written.is_identity):
             return None
         (image,) = images
         readers = _readers(node, image)
-        if image.type.rank != len(shape) or not all(image.type.shape):
+        if image.type.rank != len(shape) or 0 in (*shape, *image.type.shape):
             return None
+        if None in (*shape[1:], *image.type.shape[1:]) or (
+            len(shape) < 4 and None in (*shape, *image.type.shape)
+        ):
+            return None  # Only a batch may be dynamic.
         if any(op.name != "tensor.extract" for op in readers):
             return None
         plain = [
@@ -81,7 +85,9 @@ class Resize(Rewrite):
         shape = node.results[0].type.shape
         order = sorted(range(len(shape)), key=lambda dim: dim == channels)
         source = build.stored(build.transposed(image, order))
-        init = build.empty([shape[dim] or 0 for dim in order], element_of(node.results[0]))
+        init = build.empty(
+            [build.size(node.operand(0), dim) for dim in order], element_of(node.results[0])
+        )
         written = init, IndexingMap(len(order), tuple(order))
         result = build.stored(build.restated(node, order, [], written, {image: (source, order)}))
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
@@ -116,17 +122,15 @@ def _values_of_one_row(
 
 def _by_rows(match: _Gather, build: Builder) -> Value:
     node, image, _, rows = match
-    sizes = {f"d{dim}": size or 0 for dim, size in enumerate(node.results[0].type.shape)}
+    sizes = {f"d{dim}": size for dim, size in enumerate(build.sizes(node.operand(0)))}
     row = f"d{len(sizes) - 2}"
 
-    def read(tensor: Value, place: list[Scalar]) -> Scalar:
-        ends = [size or 0 for size in tensor.type.shape]
-        return Image(tensor, [0] * len(ends), None).read(place, ends)
+    pixels = Image.unpadded(image, build)
 
     def pixel(extract: Operation, twin: Twin) -> Scalar:
-        return read(image, [twin(each) for each in list(extract.operands)[1:]])
+        return pixels.read([twin(each) for each in list(extract.operands)[1:]])
 
-    def resized_rows(value: bindings.Value, index: bindings.Value) -> Value:
+    def resized_rows(value: bindings.Value, index: bindings.Value) -> Image:
         def body(at: dict[str, Scalar]) -> Scalar:
             known = {op.results[0]: partial(pixel, op) for op in _readers(node, image)}
             return at[row].computed(
@@ -134,13 +138,13 @@ def _by_rows(match: _Gather, build: Builder) -> Value:
             )
 
         table = build.tabulated(sizes | {row: build.size(image, -2)}, str(value.type), body)
-        return build.stored(table)
+        return Image.unpadded(build.stored(table), build)
 
     tables = {value: resized_rows(value, index) for value, index in rows.items()}
 
     def body(at: dict[str, Scalar]) -> Scalar:
         def looked_up(value: bindings.Value, twin: Twin) -> Scalar:
-            return read(tables[value], [*(at | {row: twin(rows[value])}).values()])
+            return tables[value].read([*(at | {row: twin(rows[value])}).values()])
 
         known = {value: partial(looked_up, value) for value in tables}
         return at[row].computed(node, [*at.values()], known, terminator(node.op).operands[0])

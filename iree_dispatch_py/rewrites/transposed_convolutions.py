@@ -70,8 +70,10 @@ class TransposedConvolution(Rewrite):
         if not sums_products(node) or any(element_of(u.value) != "f32" for u in node.operands):
             return None
         spread = node.operand(0).producer
-        if spread is None or spread.name != "tensor.insert_slice" or len(spread.operands) != 2:
+        if spread is None or spread.name != "tensor.insert_slice":
             return None
+        if len(spread.operands) != 2 + (not window.sizes[window.batch[0]]):
+            return None  # An offset or a stride is dynamic, or another size than the batch.
         image, read = spread.operand(0), describe(node).operand_maps[0]
         if number_in(spread.operand(1).handle) != 0 or image.type.rank != 4 or read is None:
             return None
@@ -79,7 +81,11 @@ class TransposedConvolution(Rewrite):
         offsets, strides = (list(integers(spread, f"static_{n}")) for n in ("offsets", "strides"))
         if any(image.type.shape[d] != node.operand(0).type.shape[d] for d in order[::3]):
             return None
+        if not window.has_static_positions or None in (image.type.shape[d] for d in order[1:]):
+            return None
         if min(strides) < 1 or max(strides[dim] for dim in order[1:3]) == 1:
+            return None
+        if image.type.shape[order[0]] is None and not _has_whole_batch(spread, order[0]):
             return None
         if any(axis.stride != 1 or axis.dilation != 1 for axis in window.axes):
             return None
@@ -94,17 +100,18 @@ class TransposedConvolution(Rewrite):
         node, window, image, order, (y, x) = match
         _, filter_map, written = (each for each in describe(node).operand_maps if each)
         loops = [*window.batch, *window.positions, *window.outputs]
-        count, *_, outputs = shape = [window.sizes[loop] for loop in loops]
+        result_order, outputs = dims_in_order(written, loops), window.sizes[loops[-1]]
+        count, *_ = shape = [build.size(node.operand(2), dim) for dim in result_order]
         image = build.transposed(image, order)
         low, high = [0, y.before, x.before, 0], [0, y.after, x.after, 0]
         image = build.padded(image, low, high, 0) if any(low + high) else image
         filter_order = dims_in_order(filter_map, [*window.taps, *window.inputs, *window.outputs])
-        taps = Image(build.transposed(node.operand(1), filter_order), [0] * 4, 0)
+        taps = Image.unpadded(build.transposed(node.operand(1), filter_order), build)
         channels = taps.source.type.shape[2] or 0
 
         def weight(at: dict[str, Scalar]) -> Scalar:
             place = [y.tap(at["r"], at["p"]), x.tap(at["s"], at["q"]), at["c"], at["f"]]
-            return taps.read(place, [y.taps + 1, x.taps + 1, channels, outputs])
+            return taps.read(place, overruns=(0, 1))
 
         sizes = {"r": y.span, "s": x.span, "c": channels, "p": y.stride, "q": x.stride}
         weights = build.merged(build.tabulated(sizes | {"f": outputs}, "f32", weight), 3)
@@ -114,8 +121,19 @@ class TransposedConvolution(Rewrite):
         blocks = build.expanded(blocks, 3, [y.stride, x.stride, outputs])
         result = build.generic("n h w p q f -> n h p w q f", [blocks])
         result = build.cropped(build.merged(build.merged(result, 3, 2), 1, 2), shape)
-        result_order = dims_in_order(written, loops)
         if number_in(node.operand(2).handle) != 0:
             bias = build.transposed(node.operand(2), result_order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [result_order.index(dim) for dim in range(4)])
+
+
+def _has_whole_batch(spread: Node, dim: int) -> bool:
+    """Whether the zeros are for just as many images as are put among them."""
+    fill = spread.operand(1).producer
+    zeros = fill.operand(1).producer if fill and fill.name == "linalg.fill" else None
+    is_first = integers(spread, "static_offsets")[dim] == 0
+    return (
+        is_first
+        and zeros is not None
+        and [use.value for use in zeros.operands] == [spread.operand(2)]
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from iree_dispatch_py.graph.model import Value
 from iree_dispatch_py.rewrites.images import Image
-from iree_dispatch_py.rewriting.builder import Builder
+from iree_dispatch_py.rewriting.builder import Builder, Size
 from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 
 TILE = 4
@@ -35,9 +35,9 @@ def tiles_of(size: int) -> int:
     return -(-size // TILE)
 
 
-def convolve(image: Image, filter_: Value, shape: list[int], build: Builder) -> Value:
-    """`image` is NHWC, `filter_` is HWCF, and the result is NHWF of this shape."""
-    count, height, width, outputs = shape
+def convolve(image: Image, filter_: Value, count: Size, shape: list[int], build: Builder) -> Value:
+    """`image` is NHWC, `filter_` is HWCF, and the result has `count` images of this shape."""
+    height, width, outputs = shape
     rows, columns, channels = tiles_of(height), tiles_of(width), filter_.type.shape[2] or 0
     matrix = build.table(_OF_IMAGE)
 
@@ -46,19 +46,19 @@ def convolve(image: Image, filter_: Value, shape: list[int], build: Builder) -> 
         return sum(others, first)
 
     def down(at: dict[str, Scalar]) -> Scalar:
-        ends = count, rows * TILE + _TAPS - 1, padded_width, channels
+        images = count if isinstance(count, int) else 0
+        overruns = image.overrun_by([images, rows * TILE + _TAPS - 1, padded_width, channels])
         places = ([at["n"], at["row"] * TILE + n, at["x"], at["c"]] for n in range(_SPAN))
-        return weighted(at["a"], [image.read(place, ends) for place in places])
+        return weighted(at["a"], [image.read(place, overruns) for place in places])
 
     def across(at: dict[str, Scalar]) -> Scalar:
-        ends = count, rows, _SPAN, padded_width, channels
         xs = (at["column"] * TILE + n for n in range(_SPAN))
         places = ([at["n"], at["row"], at["a"], x, at["c"]] for x in xs)
-        return weighted(at["b"], [half.read(place, ends) for place in places])
+        return weighted(at["b"], [half.read(place) for place in places])
 
     padded_width = columns * TILE + _TAPS - 1
     sizes = {"n": count, "row": rows, "a": _SPAN, "x": padded_width, "c": channels}
-    half = Image(build.stored(build.tabulated(sizes, "f32", down)), [0] * len(sizes), None)
+    half = Image.unpadded(build.stored(build.tabulated(sizes, "f32", down)), build)
     sizes = {"a": _SPAN, "b": _SPAN, "n": count, "row": rows, "column": columns, "c": channels}
     tiles = build.stored(build.tabulated(sizes, "f32", across))
     tiles = build.merged(build.merged(tiles, 2, 3), 0, 2)

@@ -4,7 +4,7 @@ product = build.generic("m k, k n -> m n", [a, b], lambda x, y, sum: sum + x * y
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from math import prod
 
@@ -210,8 +210,9 @@ class Builder:
             return tensor
         sizes = [self.size(tensor, each) for each in range(tensor.type.rank) if each != dim]
         sizes[dim:dim] = parts
-        shape = tuple(size if isinstance(size, int) else None for size in sizes)
-        static = edits.i64_array(edits.static_sizes(shape, self._anchor), self._anchor)
+        static = edits.i64_array(
+            edits.static_sizes(static_shape(sizes), self._anchor), self._anchor
+        )
         return self.op(
             "tensor.expand_shape",
             [tensor, *(size for size in sizes if isinstance(size, Value))],
@@ -220,32 +221,32 @@ class Builder:
             static_output_shape=static,
         )
 
-    def cropped(self, tensor: Value, sizes: Sequence[int]) -> Value:
-        """The start of each dimension."""
-        if tuple(sizes) == tensor.type.shape:
+    def cropped(self, tensor: Value, sizes: Sequence[Size]) -> Value:
+        """The start of each dimension. A dynamic one stays whole."""
+        if static_shape(sizes) == tensor.type.shape:
             return tensor
-        lists = {"offsets": [0] * len(sizes), "sizes": sizes, "strides": [1] * len(sizes)}
+        dynamic = [size for size in sizes if isinstance(size, Value)]
+        static = edits.static_sizes(static_shape(sizes), self._anchor)
+        lists = {"offsets": [0] * len(sizes), "sizes": static, "strides": [1] * len(sizes)}
         return self.op(
             "tensor.extract_slice",
-            [tensor],
+            [tensor, *dynamic],
             self.tensor_type(sizes, element_of(tensor)),
-            operandSegmentSizes=self._cache.segment_sizes([1, 0, 0, 0]),
+            operandSegmentSizes=self._cache.segment_sizes([1, 0, len(dynamic), 0]),
             **{f"static_{name}": edits.i64_array(n, self._anchor) for name, n in lists.items()},
         )
 
     def padded(
         self, tensor: Value, low: Sequence[int], high: Sequence[int], number: Number
     ) -> Value:
-        """For static sizes."""
         sides = zip(tensor.type.shape, low, high, strict=True)
-        type_ = self.tensor_type([(n or 0) + a + b for n, a, b in sides], element_of(tensor))
+        type_ = self.tensor_type([n and n + a + b for n, a, b in sides], element_of(tensor))
         fill = self.constant(number, element_of(tensor))
         return edits.padded(tensor, low, high, fill, self._cache.value_type(type_), self._anchor)
 
     def concatenated(self, parts: Sequence[Value], dim: int) -> Value:
-        """For static sizes."""
-        shape = [size or 0 for size in parts[0].type.shape]
-        shape[dim] = sum(part.type.shape[dim] or 0 for part in parts)
+        shape, sizes = list(parts[0].type.shape), [part.type.shape[dim] for part in parts]
+        shape[dim] = None if None in sizes else sum(filter(None, sizes))
         type_ = self.tensor_type(shape, element_of(parts[0]))
         return self.op("tensor.concat", parts, type_, dim=self._attribute(str(dim)))
 
@@ -260,6 +261,10 @@ class Builder:
     def _map(self, loops: Sequence[str], indices: Sequence[str]) -> IndexingMap:
         text = f"affine_map<({', '.join(loops)}) -> ({', '.join(indices)})>"
         return self._cache.indexing_map(self._attribute(text))
+
+
+def static_shape(sizes: Iterable[Size]) -> edits.Shape:
+    return tuple(size if isinstance(size, int) else None for size in sizes)
 
 
 def element_of(value: Value) -> str:

@@ -88,13 +88,13 @@ class Padding(NamedTuple):
 
 
 def padding_of(tensor: Value) -> Padding | None:
-    """If it is a static tensor with a constant around it."""
+    """If it is a tensor with a constant around it."""
     pad = tensor.producer
     if pad is None or pad.name != "tensor.pad" or len(pad.operands) != 1:
         return None
     value, source = number_in(terminator(pad.op).operands[0]), pad.operand(0)
     low, high = (list(integers(pad, f"static_{side}")) for side in ("low", "high"))
-    is_plain = min(low + high, default=0) >= 0 and all(source.type.shape)
+    is_plain = min(low + high, default=0) >= 0 and 0 not in source.type.shape
     return Padding(source, low, high, value) if is_plain and value is not None else None
 
 

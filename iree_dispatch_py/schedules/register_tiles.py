@@ -35,10 +35,10 @@ class RegisterTiles(Scheduler):
             return _for_contraction(root, sizes, target) if is_known else []
         if is_f32 and (along_rows := _for_rows(root, sizes, default, target)):
             return along_rows
+        if is_f32 and (window := window_of(root)) and window.has_static_positions:
+            return _for_window(root, window, target) if len(window.axes) == 2 else []
         if not (is_f32 and all(sizes)) or describe(root).is_parallel:
             return _for_ragged_rows(root, sizes, default)
-        if window := window_of(root):
-            return _for_window(root, window, target) if len(window.axes) == 2 else []
         return _for_columns(root, sizes, target)
 
 
@@ -117,7 +117,8 @@ def _for_window(root: Node, window: Window, target: Target) -> list[Schedule]:
     result = (describe(root).result_map(0) or describe(root).operand_maps[-1]).dims  # type: ignore[union-attr]
     if result[-3:-1] != (row, across) or len(result) != 4 or len(window.inputs) > 1:
         return []
-    channel = result[-1]
+    if not sizes[channel := result[-1]]:
+        return []
     width = _width(sizes[channel], target)
     reduction = dict.fromkeys(window.taps, 1)
     if not window.inputs:

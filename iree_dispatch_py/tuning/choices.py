@@ -18,6 +18,7 @@ from iree_dispatch_py.iree_flags import (
 from iree_dispatch_py.plans.plan import Plan
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.rewrites.catalogue import ALWAYS_GAINING
+from iree_dispatch_py.rewrites.matmuls import PackedMatmul
 from iree_dispatch_py.rewrites.rewrite import OFF
 from iree_dispatch_py.tuning.candidates import Choice
 
@@ -87,10 +88,14 @@ class Choices:
 
 
 def alternatives(found: Findings) -> Iterator[Choice]:
-    """Of a build's variants and schedules. A place is switched off only if it has no other way."""
+    """Of a build's variants and schedules. A place is switched off only if it has no other way.
+
+    A matmul gets only its second likeliest panel, since the others seldom win.
+    """
     for name, places in found.rewritten.items():
         for place, decided in places.items() if name not in ALWAYS_GAINING else ():
-            for variant in [v for v in decided.alternatives if v != OFF] or decided.alternatives:
+            variants = [each for each in decided.alternatives if each != OFF] or [OFF]
+            for variant in variants[: 1 if name == PackedMatmul.name else None]:
                 yield Choice(f"{name} {variant}", variants={(name, place): variant})
     for each in dict.fromkeys(found.scheduled.values()):
         is_peeled_only = each.schedule.peel and not each.schedule.vector_common_parallel

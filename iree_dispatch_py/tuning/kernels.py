@@ -22,7 +22,7 @@ from iree_dispatch_py.tuning.ladder import Ladder
 from iree_dispatch_py.tuning.measurer import Measurer
 from iree_dispatch_py.tuning.runner import Runner
 
-_LEAST_SHARE = 0.02
+_LEAST_SHARE = 0.03
 """Of a call, for a kernel and its repeats to be tuned."""
 _WITHIN_REACH = 0.8
 """A variant that has this much of the winner's speed may still win with other tiles."""
@@ -118,7 +118,7 @@ class KernelTuner:
 
 
 def _best_of(measurer: Measurer, diagnostics: Receiver) -> Candidate:
-    """Each variant that comes near the best gets its own schedules tried."""
+    """Variants first. Then the schedules of the best, and of the next if that has other kernels."""
     ladder, best = Ladder(measurer, diagnostics, _SECONDS_OF_A_RACE), measurer.baseline
     measurer.build([best], "it as it is")
     variants = [each for each in measurer.built[best].choices if each.variants]
@@ -126,8 +126,10 @@ def _best_of(measurer: Measurer, diagnostics: Receiver) -> Candidate:
     near = [c for c in ladder.timed if c != best and c.speedup > _WITHIN_REACH * best.speedup]
     near += [measurer.baseline] * (best != measurer.baseline and _WITHIN_REACH * best.speedup < 1)
     rivals = sorted(near, key=lambda each: -each.speedup)[:1]
+    tried: set[str] = set()
     for start in best, *rivals:
-        schedules = [each for each in measurer.built[start].choices if each.schedules]
+        schedules = [c for c in measurer.built[start].choices if c.schedules.keys() - tried]
+        tried.update(place for each in schedules for place in each.schedules)
         *_, scheduled = start, *ladder.climb(start, schedules)
         if start is best or (
             scheduled.speedup > best.speedup and ladder.race(best, [scheduled])[1]
