@@ -30,6 +30,7 @@ from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.stages import run_front_end_once
+from iree_dispatch_py.report.limits import measure_limits
 from iree_dispatch_py.runtime.inputs import as_arrays
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -59,8 +60,9 @@ def build(model, kind, args):
     plan, cost = module.with_suffix(".toml"), module.with_suffix(".json")
     if not cost.exists():
         program, options = "compile", ["--optimize"] * (kind != "default")
-        if kind.startswith("tuned"):
+        if kind == "tuned":
             program, options = "tune", [f"--budget={args.tune}", *device_flags(args.threads)]
+            options.append(f"--report={module.with_suffix('.report.json')}")
             options += [f"--cache={module}.cache", *(f"--call={f}" for f in call_files(model))]
         elif kind == "cost":
             options.append("--policy=cost")
@@ -91,10 +93,11 @@ def checked_calls(model, module):
 
 
 def iree_timer(module, call, threads):
-    config = runtime.Config("local-task" if threads > 1 else "local-sync")
-    loaded = runtime.load_vm_module(runtime.VmModule.mmap(config.vm_instance, str(module)), config)
-    arguments = [runtime.asdevicearray(config.device, each) for each in as_arrays(call.inputs)]
-    return lambda: loaded[call.entry.name](*arguments)
+    device = "local-task" if threads > 1 else "local-sync"
+    function = idp.load_module(module, device=device, results_on_device=True)
+    hardware = runtime.get_device(device)
+    arguments = [runtime.asdevicearray(hardware, each) for each in as_arrays(call.inputs)]
+    return lambda: function(*arguments)
 
 
 def onnxruntime_timer(model, call, threads):
@@ -138,9 +141,16 @@ def mebibytes_to_run(module, call):
     return cost_of(command).mebibytes
 
 
+def share_of_peak(module, seconds, threads):
+    """The kernels' arithmetic in the first call, over the best rate of NumPy's matmul in f32."""
+    report = idp.Report.from_json(module.with_suffix(".report.json").read_text())
+    flops = sum(kernel.flops * kernel.calls for kernel in report.kernels)
+    return flops / seconds / measure_limits(device_flags(threads)).flops_per_second
+
+
 def race(model, args):
     """Prints a row for each call, and gives our speed over each rival in them."""
-    ours, our_cost = build(model, f"tuned-{args.threads}" if args.tune else "optimize", args)
+    ours, our_cost = build(model, "tuned" if args.tune else "optimize", args)
     others = {"onnxruntime": onnxruntime_timer, "openvino": openvino_timer}
     builds = {kind: build(model, kind, args) for kind in args.against if kind not in others}
     for call in checked_calls(model, ours) if args.rounds else ():
@@ -155,8 +165,11 @@ def race(model, args):
             default, its_cost = builds["default"]
             costs = [*np.divide(our_cost, its_cost)]
             costs.append(mebibytes_to_run(ours, call) / mebibytes_to_run(default, call))
+        seconds = median(times[0] for times in rounds)
+        if args.peak:
+            costs.append(share_of_peak(ours, seconds, args.threads))
         name = Path(call.name).stem or model.stem
-        milliseconds = f"{median(times[0] for times in rounds) * 1e3:.3g}"
+        milliseconds = f"{seconds * 1e3:.3g}"
         print_row(name, milliseconds, *(f"{each:.2f}" for each in (*speeds, *costs)))
         yield speeds
 
@@ -167,12 +180,14 @@ def main():
     parser.add_argument("--builds", type=Path, required=True, metavar="FOLDER")
     parser.add_argument("--against", nargs="+", default=["onnxruntime"], help=RIVALS)
     parser.add_argument("--tune", type=float, metavar="SECONDS", help="race the tuner's build")
+    parser.add_argument("--peak", action="store_true", help="with --tune, give the share of it")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=7, help="with 0 it only builds")
     args = parser.parse_args()
     args.builds.mkdir(parents=True, exist_ok=True)
     runtime.flags.parse_flags(*device_flags(args.threads)[1:])
     costs = ["CPU time to build", "Memory to build", "Memory to run"] * ("default" in args.against)
+    costs += ["Share of the peak"] * args.peak
     print_header("Model", "ms", *(f"Over {each}" for each in args.against), *costs)
     speeds = [row for model in args.models for row in race(model, args)]
     means = (f"{geometric_mean(column):.2f}" for column in zip(*speeds, strict=True))

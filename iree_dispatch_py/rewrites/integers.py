@@ -6,6 +6,7 @@ from typing import NamedTuple
 from iree_dispatch_py.bindings.affine import IndexingMap
 from iree_dispatch_py.bindings.operations import children
 from iree_dispatch_py.graph.model import Node, Value
+from iree_dispatch_py.graph.traversal import producers
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import window_of
@@ -69,30 +70,23 @@ class ZeroPoint(Rewrite):
 
     name = "zero-point"
 
-    def match(self, term: Term) -> tuple[Node, Node, Value] | None:
-        """The op, the one that widens its zero point, and the tensor that holds that."""
+    def match(self, term: Term) -> tuple[Node, Node] | None:
+        """The op, and the one that reads its zero point for it."""
         node = term.node
         if node is None or not (is_elementwise(node) and is_rebuildable(node)):
             return None
-        for use in node.captures:
-            match term_of(use.value):
-                case Term(
-                    "arith.extui" | "arith.extsi", [Term("tensor.extract", [Term() as held])]
-                ):
-                    return (
-                        (node, use.producer, held.tensor) if use.producer and held.tensor else None
-                    )
-        return None
+        reads = (each for each in producers(node.captures) if each.name == "tensor.extract")
+        of_bytes = (each for each in reads if element_of(each.results[0]) == "i8")
+        return next(((node, each) for each in of_bytes if len(each.operands) == 1), None)
 
-    def replace(self, match: tuple[Node, Node, Value], variant: str, build: Builder) -> Value:
-        node, widen, held = match
+    def replace(self, match: tuple[Node, Node], variant: str, build: Builder) -> Value:
+        node, read = match
         inputs, inits = operands_of(node)
-        everywhere = held, IndexingMap(describe(node).loops, ())
-        new = NewGeneric(describe(node).iterators, [*inputs, everywhere], inits, node)
-        wide = new.clone(widen.op, [new.element(everywhere)]).result
+        zero_point = read.operand(0), IndexingMap(describe(node).loops, ())
+        new = NewGeneric(describe(node).iterators, [*inputs, zero_point], inits, node)
         elements = [*map(new.element, inputs), *new.init_elements]
-        results = new.copy_body(node, elements, new.index, {widen.results[0]: lambda _: wide})
-        return new.finish(results).results[0]
+        stand_in = {read.results[0]: lambda _: new.element(zero_point)}
+        return new.finish(new.copy_body(node, elements, new.index, stand_in)).results[0]
 
 
 class _Quantised(NamedTuple):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from iree_dispatch_py import bindings
 from iree_dispatch_py.bindings import Operation, bindings_of
 from iree_dispatch_py.bindings.context_cache import ContextCache
-from iree_dispatch_py.bindings.locations import UNKNOWN, describe_location
+from iree_dispatch_py.bindings.locations import UNKNOWN, describe_location, node_names
 from iree_dispatch_py.bindings.operations import children, descendants, symbol_name, terminator
 from iree_dispatch_py.bindings.parsing import to_bytecode
 from iree_dispatch_py.graph.model import Graph, Node, Value
@@ -80,7 +80,7 @@ def cut_excerpts(
     calls: Sequence[Shapes],
     folder: Path,
 ) -> list[Excerpt]:
-    """The costliest first. `shares` gives the time of the ops at each source location."""
+    """The costliest first. `shares` gives the time of the ops of each name or source location."""
     excerpts: list[Excerpt] = []
     with ContextCache(module.context) as cache:
         cuts = [cut for f in host_functions(module) for cut in _cuts(read_function(f, cache))]
@@ -140,9 +140,14 @@ def _companions(node: Node) -> Iterator[Node]:
     users = list(dict.fromkeys(use.consumer for each in node.results for use in readers(each)))
     if len(users) == 1 and (describe(users[0]).is_parallel or users[0].name in _RESHAPES):
         yield users[0]
-    if (source := describe_location(node.location)) != UNKNOWN:
+    if (source := _source(node)) != UNKNOWN:
         near = (*users, *(each for each in producers(inputs(node)) if not _prepares(each)))
-        yield from (each for each in near if describe_location(each.location) == source)
+        yield from (each for each in near if _source(each) == source)
+
+
+def _source(node: Node) -> str:
+    """Its name, if it has one: many layers share a line, and inlining gives it another."""
+    return next(iter(node_names(node.location)), describe_location(node.location))
 
 
 def _prepares(node: Node) -> bool:
@@ -164,7 +169,7 @@ def _global_of(load: Node) -> Operation:
 
 def _shares_of(cuts: Sequence[_Cut], shares: Mapping[str, float]) -> list[float]:
     """Those that have one location share its time by their work."""
-    places = [{describe_location(node.location) for node in cut.own} for cut in cuts]
+    places = [{_source(node) for node in cut.own} for cut in cuts]
     work, total = [flops(cut.root) + 1 for cut in cuts], Counter[str]()
     for own, locations in zip(work, places, strict=True):
         total.update(dict.fromkeys(locations, own))

@@ -36,13 +36,14 @@ class Finding(NamedTuple):
 
 
 def tunable_shares(report: Report, sample: Sample) -> dict[str, float]:
-    """By source location, the share of a call in kernels that have a rewrite or a schedule."""
+    """By their roots, the share of a call in kernels that have a rewrite or a schedule."""
     kernels = {each.name: each for each in report.kernels if each.rewrites or each.schedule}
     shares: dict[str, float] = defaultdict(float)
     for dispatch in (each for function in report.functions for each in function.dispatches):
         if kernel := kernels.get(dispatch.kernel or ""):
             seconds = sample.kernels.get(kernel.name, 0) / kernel.calls
-            shares[dispatch.root.location] += seconds / (sum(sample.kernels.values()) or 1)
+            source = next(iter(dispatch.root.nodes), dispatch.root.location)
+            shares[source] += seconds / (sum(sample.kernels.values()) or 1)
     return dict(shares)
 
 

@@ -16,7 +16,7 @@ from iree_dispatch_py.tuning.racing import FINAL_RISK, LEAST_GAIN, final_race
 Kernels = Callable[[Candidate, dict[str, float], float], Iterator[Finding]]
 """`KernelTuner.findings`."""
 
-_SHARE_OF_FLAGS = 0.6
+_SHARE_OF_FLAGS = 0.4
 """Of the budget. The minor choices that do not fit in it are left out."""
 _SHARE_OF_A_RACE = 0.06
 _MOSTLY = 0.5

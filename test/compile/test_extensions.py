@@ -74,17 +74,15 @@ def test_a_faulty_rewrite_is_blamed(cpu):
 
 
 def test_the_tuner_tries_their_alternatives(cpu, tmp_path, monkeypatch):
-    """A kernel's time is made up: the rewrite slows it, and so does any width but 8."""
+    """Times are made up: the rewrite slows a build, and so does any width but 8."""
     from iree_dispatch_py.tuning.measurer import Measurer
 
     def sample(measurer, candidate, **options):
-        times = {
-            each.name: len(each.ops) ** 2
-            + len(each.rewrites)
-            + 2 * (" 8, 0" not in (each.schedule or ""))
-            for each in measurer.built[candidate].report.kernels
-        }
-        return Sample(sum(times.values()), times)
+        built = measurer.built[candidate]
+        widths = [each.vector_common_parallel for each in built.plan.schedules.values()]
+        seconds = 1 + ("on" in built.plan.rewrites["small-powers"].values())
+        seconds += sum(not each or each[3] != 8 for each in widths)
+        return Sample(seconds, {each.name: 1 for each in built.report.kernels})
 
     monkeypatch.setattr(Measurer, "sample", sample)
     for name in "first", "major", "minor":

@@ -1,11 +1,14 @@
 """`--optimize` computes the same, replays from its plan, and survives a schedule that fails."""
 
+import re
+import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import iree_dispatch_py as idp
+from iree_dispatch_py.runtime.programs import run_runtime_tool
 
 pytestmark = pytest.mark.iree("3.14")
 
@@ -20,6 +23,7 @@ ROOT = Path(__file__).parents[2]
         (2, "shared_keys shared_keys", {"matmul-operands"}),
         (0, "matmuls embedding", {"packed-matmul", "lookup"}),
         (0, "integer_matmul dequantised", {"integer-matmul", "quantised-sum"}),
+        (0, "row_reduction one_row", {"packed-matmul"}),
     ],
 )
 def test_generated_programs_agree_with_onnx_runtime(tmp_path, seed, kinds, rewrites):
@@ -103,3 +107,94 @@ def test_a_kernel_may_hold_small_weights_that_are_resources(cpu):
     said, x = [], np.ones(4, np.float32)
     module = idp.compile_model(model, cpu, optimize=True, diagnostics=said.append)
     assert (said, idp.load_module(module)(x).tolist()) == ([], [1, 2, 3, 4])
+
+
+def onnx_model(path, program):
+    import fuzz_rewrites
+
+    m = fuzz_rewrites.Model(0)
+    m.save([program(m)], path)
+    return path
+
+
+@pytest.mark.parametrize("rows", [1, 7, 16])
+def test_the_last_rows_and_columns_of_dynamic_attention(rows, host_module):
+    random = np.random.default_rng(rows)
+    q, k, v = (random.standard_normal((2, n, 32), np.float32) for n in (rows, 21, 21))
+    weights = np.exp(q @ k.transpose(0, 2, 1))
+    expected = weights @ v / weights.sum(-1, keepdims=True)
+    np.testing.assert_allclose(host_module(q, k, v), expected, atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def dynamic_attention(tmp_path_factory):
+    def attention(m):
+        q, k, v = (m.tensor(m.floats(2, n, 32), dynamic=[1]) for n in (5, 9, 9))
+        scores = m.op("MatMul", q, m.op("Transpose", k, perm=[0, 2, 1]))
+        return m.op("MatMul", m.op("Softmax", scores, axis=-1), v)
+
+    return onnx_model(tmp_path_factory.mktemp("attention") / "model.onnx", attention)
+
+
+@pytest.fixture(scope="module")
+def host_module(dynamic_attention):
+    from fuzz_rewrites import CPU
+
+    return idp.load_module(idp.compile_model(dynamic_attention, CPU, optimize=True))
+
+
+def test_no_tile_of_a_dynamic_matmul_is_left_to_irees_masked_loop(dynamic_attention, cpu):
+    flags = [*cpu, "--compile-to=executable-configurations"]
+    kernels = idp.compile_model(dynamic_attention, flags, optimize=True).decode()
+    assert "vector.fma" in kernels and "vector.outerproduct" not in kernels
+    assert not re.search(r"arith.select .*\n.*vector.fma|vector.mask .*(fma|contract)", kernels)
+    assert not re.search(r"vector.fma .*vector<15xf32>", kernels)
+
+
+def test_sizes_of_one_name_are_checked_to_be_equal(tmp_path, cpu):
+    def twice(m):
+        return m.op("Concat", *(m.tensor(m.floats(3, 4), dynamic=[0]) for _ in range(2)), axis=0)
+
+    module = idp.compile_model(onnx_model(tmp_path / "model.onnx", twice), cpu, optimize=True)
+    (tmp_path / "module.vmfb").write_bytes(module)
+    flags = [f"--module={tmp_path}/module.vmfb", "--function=main", "--input=2x4xf32=1"]
+    assert "4x4xf32" in run_runtime_tool("iree-run-module", [*flags, "--input=2x4xf32=1"])
+    with pytest.raises(idp.RunError, match="the inputs differ in the size size3"):
+        run_runtime_tool("iree-run-module", [*flags, "--input=5x4xf32=1"])
+
+
+def test_the_host_does_not_wait_for_a_computed_zero_point(tmp_path, cpu):
+    def quantising(m):
+        x = m.op("DynamicQuantizeLinear", m.tensor(m.floats(3, 16)))
+        m.nodes[-1].output.extend(["scale", "zero"])
+        return x
+
+    model, flags = onnx_model(tmp_path / "model.onnx", quantising), [*cpu, "--compile-to=flow"]
+    assert b"flow.tensor.load" in idp.compile_model(model, flags)
+    assert b"flow.tensor.load" not in idp.compile_model(model, flags, optimize=True)
+    assert idp.compile_model(model, cpu, optimize=True, check=True)
+
+
+def test_a_schedule_that_would_call_malloc_is_not_used(tmp_path):
+    from fuzz_rewrites import CPU
+
+    def one_product(m):
+        return m.op("MatMul", m.tensor(m.floats(1, 1, 1)), m.tensor(m.floats(1, 1, 7), dynamic=[2]))
+
+    module = idp.compile_model(onnx_model(tmp_path / "model.onnx", one_product), CPU, optimize=True)
+    x = np.arange(19, dtype=np.float32).reshape(1, 1, -1)
+    assert (idp.load_module(module)(x[..., 2:3], x) == 2 * x).all()
+
+
+def test_a_call_reuses_memory_and_its_results_can_stay_on_the_device(cpu):
+    model = b"""func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+      %y = arith.addf %x, %x : tensor<?xf32>
+      return %y : tensor<?xf32>
+    }"""
+    module = idp.compile_model(model, cpu)
+    double = idp.load_module(module, device="local-sync", results_on_device=True)
+    x = np.ones(pages := 16_384, np.float32).repeat(1024)
+    for _ in range(4):
+        faults, x = resource.getrusage(resource.RUSAGE_SELF).ru_minflt, double(x)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_minflt - faults < pages / 10
+    assert (x.to_host() == 16).all()

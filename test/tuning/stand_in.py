@@ -1,6 +1,6 @@
 """A builder and a runner with a made-up model and clock, on which the search runs in no time.
 
-The model has four layers, each a convolution with an epilogue. Layer N has the ops 2N and 2N + 1.
+The model has four layers, each a kernel. A layer's place is its number, and it can be peeled.
 """
 
 import math
@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 
 from iree_dispatch_py import RunError
 from iree_dispatch_py.iree_flags import STRIP_ASSERTIONS
-from iree_dispatch_py.plans.entries import Action, Entry, Pattern
+from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.report.model import Dispatch, FunctionReport, Kernel, KernelOp, PlacedOp
-from iree_dispatch_py.tuning.candidates import Built, Change, Sample
+from iree_dispatch_py.tuning.candidates import Built, Choice, Sample
+from iree_dispatch_py.tuning.kernels import Finding
 
 TILING = "iree-opt-data-tiling"
 EARLY = "iree-opt-experimental-early-data-tiling"
@@ -23,19 +24,18 @@ REASSOCIATE = "iree-llvmcpu-reassociate-fp-reductions"
 LAYERS = range(4)
 
 
-def ops_of(layer):
-    return frozenset({(0, 2 * layer), (0, 2 * layer + 1)})
-
-
-def change(action, layer):
-    entry = Entry(action, Pattern((f"conv {layer}", "add")[: 1 + (action is Action.SPLIT)]))
-    return Change(f"{action} {layer}", (ops_of(layer),), (entry,))
+def peeling(layer):
+    return Choice(f"peel {layer}", schedules={str(layer): Schedule(peel=True)})
 
 
 @dataclass
 class StandIn:
     layer_seconds: object
-    """From a layer, the set of flags that are on, and the set of actions there."""
+    """From a layer, the set of flags that are on, and whether the layer is peeled."""
+    found_alone: dict = field(default_factory=lambda: dict.fromkeys(range(3), 0.125))
+    """By layer, the share of a call that peeling seems to save."""
+    scheduled: tuple = (0,)
+    """The layers that have a schedule of ours."""
     noise: float = 0.0
     drift: float = 0.0
     seed: int = 0
@@ -62,7 +62,7 @@ class StandIn:
     def build(self, candidates, seconds):
         start, outcomes = self.clock, {}
         for each in candidates:
-            if self.clock + 10 > start + seconds and (each.flags or each.changes):
+            if self.clock + 10 > start + seconds and (each.flags or each.schedules):
                 self.wait(max(0, start + seconds - self.clock))
                 break
             self.wait(10)
@@ -74,24 +74,21 @@ class StandIn:
         flags = {TILING, IM2COL, O3, PREPROCESSING, EARLY, REASSOCIATE} & dict(
             candidate.flags
         ).keys()
-        fingerprint = repr((sorted(flags), [each.title for each in candidate.changes]))
         self.modules.add(candidate)
-        actions = [Action.SPLIT, *[Action.NO_DATA_TILE] * (flags & {TILING, EARLY} == {TILING})]
-        offered = [change(action, layer) for layer in LAYERS for action in actions]
-        offered = tuple(each for each in offered if each not in candidate.changes)
-        return Built(fingerprint, candidate.plan, self.report(candidate), (), offered)
+        fingerprint = repr((sorted(flags), candidate.schedules))
+        return Built(fingerprint, candidate.plan, self.report())
 
-    def actions(self, candidate, layer):
-        return {c.entries[0].action for c in candidate.changes if c.ops == ops_of(layer)}
+    def findings(self, holder, shares, deadline):
+        assert list(shares) == [f"line {layer}" for layer in self.scheduled]
+        return (Finding(peeling(layer), saving) for layer, saving in self.found_alone.items())
 
-    def report(self, candidate):
+    def report(self):
         dispatches, kernels = [], []
         for layer in LAYERS:
-            ops = tuple(PlacedOp("op", "", "", "", order=n) for _, n in sorted(ops_of(layer)))
-            dispatches.append(Dispatch(layer, ops[0], ops, 0, 0, "", kernel=f"kernel_{layer}"))
-            names = ["conv", *sorted(self.actions(candidate, layer))]
-            content = tuple(KernelOp(name, "") for name in names)
-            kernels.append(Kernel(f"kernel_{layer}", 1, 0, 0, ops=content))
+            root, name = PlacedOp("conv", f"line {layer}", "", ""), f"kernel_{layer}"
+            dispatches.append(Dispatch(layer, root, (root,), 0, 0, "", kernel=name))
+            schedule = "tiles" if layer in self.scheduled else None
+            kernels.append(Kernel(name, 1, 0, 0, ops=(KernelOp("conv", ""),), schedule=schedule))
         return Report((FunctionReport("main", "", "", tuple(dispatches), (), ()),), tuple(kernels))
 
     def check(self, candidate):
@@ -111,7 +108,7 @@ class StandIn:
         kernels = {
             f"kernel_{layer}": speed
             * self.random.lognormvariate(0, self.noise)
-            * self.layer_seconds(layer, flags, self.actions(candidate, layer))
+            * self.layer_seconds(layer, flags, str(layer) in dict(candidate.schedules))
             for layer in LAYERS
         }
         return Sample(sum(kernels.values()), kernels if by_kernel else {})

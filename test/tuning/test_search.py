@@ -3,37 +3,36 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
 
 pytest.importorskip("diskcache")
 
-from stand_in import EARLY, IM2COL, O3, PREPROCESSING, REASSOCIATE, TILING, StandIn, change, ops_of
+from stand_in import EARLY, IM2COL, LAYERS, O3, PREPROCESSING, REASSOCIATE, TILING, StandIn, peeling
 
 from iree_dispatch_py.iree_flags import STRIP_ASSERTIONS
-from iree_dispatch_py.plans.entries import Action
+from iree_dispatch_py.plans.entries import Schedule
 from iree_dispatch_py.runtime.intervals import bounds
-from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
+from iree_dispatch_py.tuning.candidates import Built, Candidate, Choice, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.database import Database
-from iree_dispatch_py.tuning.measurer import Measurer
+from iree_dispatch_py.tuning.kernels import _best_of
+from iree_dispatch_py.tuning.measurer import Measurer, OutOfTime
 from iree_dispatch_py.tuning.racing import race
 from iree_dispatch_py.tuning.search import Search
 
 BASELINE = Candidate("iree-3.14")
 
 
-def convnet(layer, flags, actions):
+def convnet(layer, flags, is_peeled):
     """4 s by default, 2 s with im2col and tiling, and 1.25 s at best."""
     if not {TILING, IM2COL} <= flags:
         return 1.5 if O3 in flags else 1.0
-    factors = {Action.SPLIT: (0.5, 0.5, 1.5, 1.5), Action.NO_DATA_TILE: (2, 2, 0.5, 2)}
-    return 0.5 * math.prod(factors[action][layer] for action in actions)
+    return 0.5 * ((0.5, 0.5, 0.5, 3)[layer] if is_peeled else 1)
 
 
-BEST = {"split 0", "split 1", "no-data-tile 2"}
+BEST = {"0", "1", "2"}
 
 
 class SlowToTime(StandIn):
@@ -47,7 +46,8 @@ def tuned(tmp_path):
     def run(machine, budget=600, given=(), setting="", for_cpu=False):
         with closing(Database(tmp_path, setting)) as database:
             measurer = Measurer(machine, machine, database, BASELINE, budget, len, machine.now)
-            search = Search(measurer, Choices(given, for_cpu=for_cpu), budget, run.remarks.append)
+            choices = Choices(given, for_cpu=for_cpu)
+            search = Search(measurer, choices, machine.findings, budget, run.remarks.append)
             run.search, finished = search, search.run()
             return SimpleNamespace(**search.confirm()._asdict(), finished=finished)
 
@@ -56,14 +56,14 @@ def tuned(tmp_path):
 
 
 def changes_of(verdict):
-    return {each.title for each in verdict.winner.changes}
+    return set(dict(verdict.winner.schedules))
 
 
 def flags_of(verdict):
     return set(dict(verdict.winner.flags)) - {STRIP_ASSERTIONS}
 
 
-def test_it_finds_the_flags_and_then_the_best_change_of_each_place(tuned):
+def test_it_finds_the_flags_and_then_confirms_the_changes_of_kernels(tuned):
     machine = StandIn(convnet)
     verdict = tuned(machine)
     assert (flags_of(verdict), changes_of(verdict)) == ({TILING, IM2COL}, BEST)
@@ -71,8 +71,55 @@ def test_it_finds_the_flags_and_then_the_best_change_of_each_place(tuned):
     assert verdict.speedup == pytest.approx(4 / 1.25)
     assert verdict.winner.gains[0] == ("im2col with data tiling", 2)
     assert verdict.winner.speedup == pytest.approx(verdict.speedup)
-    # Eight changes in two builds, the three best together, and the three that this leaves open.
-    assert len([each for each in machine.builds if each.changes]) <= 4
+    assert [title for title, _ in verdict.winner.gains[1:]] == ["peel 0", "peel 1", "peel 2"]
+
+
+def test_a_kernel_that_gains_only_when_it_is_alone_does_not_cost_the_others_gain(tuned):
+    verdict = tuned(StandIn(convnet, found_alone={0: 0.2, 1: 0.1, 2: 0.05, 3: 0.02}))
+    assert changes_of(verdict) == {"0", "1"}
+
+
+def test_a_saving_too_small_to_show_in_a_race_is_not_built(tuned):
+    machine = StandIn(convnet, found_alone={0: 0.01})
+    tuned(machine)
+    assert not [each for each in machine.builds if each.schedules]
+
+
+def test_what_was_found_before_the_time_ran_out_is_confirmed(tuned):
+    class Hurried(StandIn):
+        def findings(self, *arguments):
+            yield next(super().findings(*arguments))
+            raise OutOfTime
+
+    verdict = tuned(Hurried(convnet))
+    assert (changes_of(verdict), verdict.finished) == ({"0"}, False)
+
+
+def test_flags_are_not_tried_where_our_schedules_hold_most_of_the_time(tuned):
+    machine = StandIn(lambda layer, flags, is_peeled: 0.5 if is_peeled else 1, scheduled=LAYERS)
+    assert changes_of(tuned(machine)) == BEST
+    assert not [each for each in machine.builds if each.flags]
+
+
+def test_a_variant_that_wins_only_with_other_tiles_is_found(tmp_path):
+    direct = Choice("direct", variants={("convolution", "conv"): "direct"})
+    narrow = Choice("narrow", schedules={"conv": Schedule(distribution=(1,))})
+
+    class OneKernel(StandIn):
+        def outcome(self, candidate):
+            self.modules.add(candidate)
+            choices = (narrow,) if candidate.variants else (direct, peeling("matmul"))
+            return Built(repr(candidate), candidate.plan, self.report(), choices)
+
+        def sample(self, candidate, **options):
+            times = (1.1, 0.5) if candidate.variants else (1, 0.9)
+            return Sample(times[bool(candidate.schedules)])
+
+    machine = OneKernel(None)
+    with closing(Database(tmp_path, "")) as database:
+        measurer = Measurer(machine, machine, database, BASELINE, 600, len, machine.now)
+        best = _best_of(measurer, print)
+    assert (best, best.speedup) == (BASELINE.choosing(direct).choosing(narrow), pytest.approx(2))
 
 
 def test_the_choices_left_out_are_those_that_the_winner_lacks(tuned):
@@ -85,50 +132,14 @@ def test_the_choices_left_out_are_those_that_the_winner_lacks(tuned):
     }
 
 
-def test_kernels_are_timed_only_to_judge_places(tuned):
-    class Recording(StandIn):
-        def sample(self, candidate, *, by_kernel, warm_up=True):
-            if by_kernel:
-                profiled.add(candidate.flags)
-            return super().sample(candidate, by_kernel=by_kernel)
-
-    profiled = set()
-    winner = tuned(Recording(convnet)).winner
-    assert profiled == {BASELINE.flags, winner.flags}
-
-
 def test_noise_and_drift_do_not_mislead_it(tuned):
     verdict = tuned(StandIn(convnet, noise=0.03, drift=0.002))
     assert changes_of(verdict) == BEST
     assert verdict.interval[0] < 3.2 < verdict.interval[1]
 
 
-@pytest.mark.parametrize("early", [1.1, 0.95])
-def test_tiling_that_loses_as_a_whole_can_win_by_place(tuned, early):
-    def seconds(layer, flags, actions):
-        if EARLY in flags:
-            return early
-        is_tiled = TILING in flags and Action.NO_DATA_TILE not in actions
-        return (2.5 if layer == 3 else 0.6) if is_tiled else 1.0
-
-    verdict = tuned(StandIn(seconds))
-    assert (flags_of(verdict), changes_of(verdict)) == ({TILING}, {"no-data-tile 3"})
-    assert verdict.speedup == pytest.approx(4 / 2.8)
-
-
-def test_a_gain_of_the_back_end_does_not_put_the_tiled_build_out_of_reach(tuned):
-    def seconds(layer, flags, actions):
-        is_tiled = TILING in flags and Action.NO_DATA_TILE not in actions
-        tiling = 2 if EARLY in flags else (2.5 if layer == 3 else 0.6) if is_tiled else 1
-        return tiling * (0.5 if REASSOCIATE in flags else 1)
-
-    verdict = tuned(StandIn(seconds), for_cpu=True)
-    assert (flags_of(verdict), changes_of(verdict)) == ({TILING, REASSOCIATE}, {"no-data-tile 3"})
-    assert verdict.winner.speedup == pytest.approx(4 / 1.4)
-
-
 def test_what_o3_includes_is_not_tried_on_top_of_it(tuned):
-    machine = StandIn(lambda layer, flags, actions: 0.5 if O3 in flags else 1.0)
+    machine = StandIn(lambda layer, flags, is_peeled: 0.5 if O3 in flags else 1.0)
     assert flags_of(tuned(machine, for_cpu=True)) == {O3}
     assert not [each for each in machine.builds if REASSOCIATE in dict(each.flags)]
 
@@ -147,65 +158,25 @@ def test_the_choices_that_the_budget_leaves_untried_are_named(tuned):
 
 
 def test_a_choice_that_pays_only_with_tiling_is_found(tuned):
-    verdict = tuned(StandIn(lambda layer, flags, actions: 0.5 if {TILING, O3} <= flags else 1.0))
+    verdict = tuned(StandIn(lambda layer, flags, is_peeled: 0.5 if {TILING, O3} <= flags else 1.0))
     assert flags_of(verdict) == {TILING, O3}
 
 
 def test_choices_that_pay_by_themselves_are_combined(tuned):
-    def seconds(layer, flags, actions):
+    def seconds(layer, flags, is_peeled):
         return 0.5 ** len({PREPROCESSING, O3} & flags) * (1.1 if TILING in flags else 1)
 
     assert flags_of(tuned(StandIn(seconds))) == {PREPROCESSING, O3}
 
 
 def test_a_close_race_leaves_time_for_the_choices_after_it(tuned):
-    def seconds(layer, flags, actions):
+    def seconds(layer, flags, is_peeled):
         if flags == {TILING}:
             return 1.05 if machine.samples % 8 in (1, 2) else 0.96  # Twelve rounds would decide it.
         return 0.2 if IM2COL in flags else 1.0
 
     machine = SlowToTime(seconds)
     assert IM2COL in flags_of(tuned(machine))
-
-
-def test_tiling_whose_race_was_cut_short_gets_the_time_that_is_left(tuned):
-    def seconds(layer, flags, actions):
-        if flags == {TILING}:
-            return 1.05 if machine.samples == 2 else 0.9  # One bad round takes seven to outweigh.
-        return 1.0 if flags == set() else 2.0
-
-    machine = SlowToTime(seconds)
-    assert flags_of(tuned(machine, budget=1400)) == {TILING}
-
-
-@pytest.mark.parametrize(("slow_call", "kept"), [(1.5, {"split 0"}), (math.inf, set())])
-def test_a_gain_of_kernels_outlives_a_noisy_call_but_not_a_crash(tuned, slow_call, kept):
-    class Disturbed(SlowToTime):
-        def sample(self, candidate, *, by_kernel, warm_up=True):
-            sample = super().sample(candidate, by_kernel=by_kernel)
-            calls.extend([sample] * (bool(candidate.changes) and not by_kernel))
-            return Sample(slow_call * 4) if calls[2:] and calls[2] is sample else sample
-
-    def seconds(layer, flags, actions):
-        return 2.0 if flags else 0.5 if (layer, actions) == (0, {Action.SPLIT}) else 1.0
-
-    calls = []
-    assert changes_of(tuned(Disturbed(seconds), budget=1500)) == kept
-    assert any("together': it crashed" in each for each in tuned.remarks) == (not kept)
-
-
-def test_a_gain_of_kernels_that_a_whole_race_does_not_show_is_not_taken(tuned):
-    class Erratic(StandIn):
-        def sample(self, candidate, *, by_kernel, warm_up=True):
-            sample = super().sample(candidate, by_kernel=by_kernel)
-            return Sample(next(calls)) if candidate.changes and not by_kernel else sample
-
-    def seconds(layer, flags, actions):
-        return 2.0 if flags else 0.5 if (layer, actions) == (0, {Action.SPLIT}) else 1.0
-
-    calls = cycle([3.5, 4.1])
-    tuned(Erratic(seconds))
-    assert tuned.search.best == BASELINE
 
 
 def test_a_failure_that_may_be_the_machines_is_tried_again(tuned):
@@ -268,26 +239,6 @@ def test_a_given_flag_is_fixed(tuned):
     assert {each.policy for each in machine.builds} == {BASELINE.policy}
 
 
-@pytest.mark.parametrize(
-    ("blame", "failures"),
-    [
-        ({"ops": ops_of(1)}, 1),
-        ({"suspects": ops_of(1)}, 1),
-        ({"suspects": ops_of(0) | ops_of(1)}, 2),
-        ({}, 3),
-    ],
-    ids=["named", "located", "located with another", "unnamed"],
-)
-def test_a_change_that_fails_is_dropped_and_the_others_of_its_build_are_not(tuned, blame, failures):
-    def failure(candidate):
-        return change(Action.SPLIT, 1) in candidate.changes and Failed("it crashed\nlog", **blame)
-
-    machine = StandIn(convnet, failure=failure)
-    assert changes_of(tuned(machine)) == BEST - {"split 1"}
-    assert tuned.remarks == ["remark: dropped 'split 1': it crashed\n"]
-    assert sum(map(bool, map(failure, machine.builds))) == failures
-
-
 def test_a_choice_that_fails_to_build_or_to_run_is_dropped(tuned):
     def failure(candidate):
         return dict(candidate.flags).keys() & {O3, TILING} == {O3} and Failed(
@@ -322,7 +273,7 @@ def test_an_interruption_gives_the_best_so_far_and_the_next_run_resumes(tuned):
     assert (verdict.speedup, verdict.finished, changes_of(verdict)) == (2, False, set())
     assert tuned.remarks[-1].startswith("remark: interrupted")
     assert changes_of(tuned(second)) == BEST
-    assert {each for each in second.builds if not each.changes} == {
+    assert {each for each in second.builds if not each.schedules} == {
         BASELINE,
         verdict.winner,
     }
@@ -356,7 +307,7 @@ def test_two_runs_can_share_the_cache(tuned):
 
 def test_another_setting_shares_nothing(tuned):
     tuned(StandIn(convnet))
-    other = tuned(StandIn(lambda layer, flags, actions: 0.5 if O3 in flags else 1.0), setting="x")
+    other = tuned(StandIn(lambda layer, flags, is_peeled: 0.5 if O3 in flags else 1.0), setting="x")
     assert flags_of(other) == {O3}
 
 

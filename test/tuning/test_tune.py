@@ -11,15 +11,14 @@ import pytest
 import iree_dispatch_py as idp
 from iree_dispatch_py.cli.tune import main
 from iree_dispatch_py.compiler.build import Build
-from iree_dispatch_py.compiler.failures.failure import BuildError
 from iree_dispatch_py.compiler.iree_compile import run_iree_compile, target_of
 from iree_dispatch_py.compiler.settings import Settings
 from iree_dispatch_py.compiler.worker import Worker
 from iree_dispatch_py.iree_flags import KEEP_F64
-from iree_dispatch_py.plans.entries import Action, Pattern
+from iree_dispatch_py.plans.entries import Pattern
 from iree_dispatch_py.runtime import execution
 from iree_dispatch_py.runtime.programs import run_runtime_tool
-from iree_dispatch_py.tuning.candidates import Candidate, Failed, Sample
+from iree_dispatch_py.tuning.candidates import Candidate, Sample
 from iree_dispatch_py.tuning.choices import Choices
 
 pytestmark = pytest.mark.iree("3.14")
@@ -70,29 +69,87 @@ def build(candidate, model=MODEL):
     return build_candidate(cloudpickle.dumps(template(model)), candidate, None)
 
 
-def test_the_command_tunes_and_its_plan_builds_the_same_module(
-    scratch, capfd, monkeypatch, matmuls_like_to_be_alone
-):
-    monkeypatch.setattr(Choices, "first", lambda choices: [])
+def test_the_command_tunes_and_its_plan_builds_the_same_module(scratch, capfd, monkeypatch):
+    def sample(measurer, candidate, **options):
+        """The second schedule of each kernel is the quickest."""
+        kernels = {kernel.name: 1 for kernel in measurer.built[candidate].report.kernels}
+        offered = [c.schedules for c in measurer.built[measurer.baseline].choices if c.schedules]
+        is_slow = candidate.variants or (
+            not kernels and dict(candidate.schedules) not in offered[:1]
+        )
+        seconds = 0.5**candidate.optimizes * (1 if is_slow else 0.9 ** len(candidate.schedules))
+        return Sample(seconds, dict.fromkeys(kernels, seconds / (len(kernels) or 1)))
+
+    monkeypatch.setattr("iree_dispatch_py.tuning.measurer.Measurer.sample", sample)
     monkeypatch.setattr("iree_dispatch_py.cli.tune._SECONDS_PER_LOG_LINE", 0)
-    flags = [*CPU, *ALL_BUT_TILING, "--iree-opt-data-tiling=false"]
-    command = [MODEL, *flags, "--policy=iree-3.14", "--cache=cache", "--save-plan=plan.toml"]
+    Path("model.mlir").write_text(layers(1))
+    command = ["model.mlir", *CPU, "--cache=cache", "--save-plan=plan.toml", "--call=20x64xf32"]
     assert main([*command, "--report=report.json", "-o", "tuned.vmfb"]) == 0
     printed = capfd.readouterr().err
-    assert "remark: checked @main against an unfused, unoptimized build" in printed
-    assert "/600 s: building the baseline\n" in printed
-    assert "x  split elementwise" in printed
-    assert "timed and left out: LLVM's loop optimizations (1.00x)" in printed
+    assert "remark: checked @main for 20x64xf32 against an unfused, unoptimized build" in printed
+    assert "/600 s: building the baseline, --optimize\n" in printed
+    assert "x  matmul ?x64xf32: the schedule distribution" in printed
     assert "times as quick as the baseline" in printed
-    assert {entry.action for entry in idp.Plan.load("plan.toml").entries} == {Action.SPLIT}
     tuned = Path("tuned.vmfb").read_bytes()
-    assert idp.compile_model(MODEL, flags, plan="plan.toml") == tuned
-    assert idp.compile_model(MODEL, flags) != tuned
+    assert idp.compile_model("model.mlir", CPU, plan="plan.toml") == tuned
+    assert idp.compile_model("model.mlir", CPU, optimize=True) != tuned
     report = idp.Report.from_json(Path("report.json").read_text())
-    assert report.tuning.speedup > 1 and report.tuning.kept[0].change.startswith("split")
-    matmuls = [kernel for kernel in report.kernels if "matmul" in kernel.name]
-    # A matmul is left of what was a matmul and an epilogue.
-    assert {(kernel.baseline_seconds, kernel.seconds) for kernel in matmuls} == {(4, 1)}
+    assert report.tuning.kept[0].change == "--optimize"
+    (matmul,) = (kernel for kernel in report.kernels if "matmul" in kernel.name)
+    assert matmul.baseline_seconds > matmul.seconds
+
+    # With one more layer, and other weights, no kernel is built again.
+    Path("model.mlir").write_text(layers(2))
+    assert main([*command, "-o", "tuned.vmfb"]) == 0
+    again = capfd.readouterr().err
+    assert ("kernel 1 of 1" in printed, "kernel 1 of 1" in again) == (True, False)
+    assert "x  matmul ?x64xf32: the schedule distribution" in again
+
+
+def layers(count):
+    type_ = "tensor<?x64xf32>"
+    lines = [f"func.func @main(%x0: {type_}) -> {type_} {{", "%c0 = arith.constant 0 : index"]
+    lines += [f"%n = tensor.dim %x0, %c0 : {type_}", f"%empty = tensor.empty(%n) : {type_}"]
+    lines += ["%zero = arith.constant 0.0 : f32"]
+    lines += [f"%zeros = linalg.fill ins(%zero : f32) outs(%empty : {type_}) -> {type_}"]
+    for n in range(count):
+        weights = np.random.default_rng([count, n]).standard_normal((64, 64)).round(2).tolist()
+        lines += [
+            f"%w{n} = arith.constant dense<{weights}> : tensor<64x64xf32>",
+            f"%x{n + 1} = linalg.matmul ins(%x{n}, %w{n} : {type_}, tensor<64x64xf32>)",
+            f"outs(%zeros : {type_}) -> {type_}",
+        ]
+    return "\n".join([*lines, f"return %x{count} : {type_}", "}"])
+
+
+def test_an_excerpt_has_its_calls_sizes_and_the_places_of_the_whole_model(scratch):
+    import fuzz_rewrites
+
+    from iree_dispatch_py.compiler.stages import run_front_end_once
+    from iree_dispatch_py.tuning.excerpts import cut_excerpts
+
+    m = fuzz_rewrites.Model(0)
+    x = m.tensor(m.floats(2, 16, 10, 12), dynamic=[0])
+    for outputs, channels in (32, 16), (16, 32):
+        x = m.op("Relu", m.op("Conv", x, m.tensor(m.floats(outputs, channels, 3, 3), True)))
+    m.save([x], "model.onnx")
+    linalg = scratch / "model.mlirbc"
+    settings, _ = run_front_end_once("model.onnx", Settings.parse(CPU), linalg, print)
+    with Worker(settings) as worker, linalg.open("rb") as file:
+        worker.load(file, "input")
+        calls = [{"main": [(batch, 16, 10, 12)]} for batch in (1, 5)]
+        (excerpt,) = worker.apply(cut_excerpts, {"n0": 0.01, "n2": 0.99}, 0.1, calls, scratch)
+    assert (excerpt.title, excerpt.share) == ("conv_2d_nchw_fchw ?x16x6x8xf32", pytest.approx(0.99))
+    assert [sorted(each) for each in excerpt.calls] == [[n, f"{n}x8x10x32xf32"] for n in "15"]
+    part, whole = (
+        build(Candidate("iree-3.14", optimizes=True), str(each))[0].plan
+        for each in (excerpt.file, "model.onnx")
+    )
+    for ours, theirs in [
+        (part.schedules, whole.schedules),
+        (part.rewrites["convolution"], whole.rewrites["convolution"]),
+    ]:
+        assert ours and ours.items() <= theirs.items()
 
 
 @pytest.fixture
@@ -100,13 +157,13 @@ def only_the_start(monkeypatch, scratch, matmuls_like_to_be_alone):
     monkeypatch.setattr(Choices, "first", lambda choices: choices._start)
     monkeypatch.setattr(Choices, "major", lambda *_: [])
     monkeypatch.setattr(Choices, "minor", lambda *_: [])
-    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
-    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_VARIANTS", 0)
+    monkeypatch.setattr("iree_dispatch_py.tuning.kernels._LEAST_SHARE", 1)
 
 
 def test_it_starts_from_what_still_fits_of_a_plan(only_the_start, capfd):
-    changes = build(Candidate("iree-3.14"))[0].changes
-    split = next(c.entries[0] for c in changes if c.entries[0].action is Action.SPLIT)
+    dispatches = build(Candidate("iree-3.14"))[0].report.functions[0].dispatches
+    reversal = next(op.reversal for each in dispatches for op in each.ops if op.reversal)
+    (split,) = idp.Plan.from_toml(idp.Plan(policy="iree-3.14").to_toml() + reversal).entries
     stale = replace(split, pattern=Pattern(("nothing", "at all")))
     idp.Plan(policy="iree-3.14", entries=(stale, split)).save("plan.toml")
     assert main([MODEL, *CPU, "--cache=c", "--plan=plan.toml", "--save-plan=plan.toml"]) == 0
@@ -148,20 +205,7 @@ def test_builds_go_to_a_dask_cluster(scratch, capfd):
     assert 0 < result.seconds < 1
 
 
-def test_a_build_offers_changes_and_knows_a_culprit():
-    tiled = Candidate("iree-3.14", (("iree-opt-data-tiling", True),))
-    built = build(tiled)[0]
-    assert {Action.SPLIT, Action.NO_DATA_TILE} <= {c.entries[0].action for c in built.changes}
-
-    good = next(c for c in built.changes if c.entries[0].action is Action.NO_DATA_TILE)
-    entries = (replace(good.entries[0], pattern=Pattern(("nothing",))),)
-    bad = replace(good, entries=entries, sides=(frozenset({(7, 7)}),))
-    failed = build(tiled.changed(good, bad))[0]
-    assert isinstance(failed, Failed)
-    assert failed.ops == bad.ops
-
-
-@pytest.mark.parametrize("choice", Choices([], for_cpu=True).for_back_end(), ids=lambda c: c.title)
+@pytest.mark.parametrize("choice", Choices([], for_cpu=True).minor()[:2], ids=lambda c: c.title)
 def test_a_choice_for_the_cpu_builds_what_stock_iree_does_with_its_flags(scratch, choice):
     def stock(*flags):
         run_iree_compile([model, KEEP_F64, *CPU, *flags, "-o", "stock.vmfb"])
@@ -188,16 +232,6 @@ def test_only_llvm_cpu_gets_the_choices_for_it(flags, expected):
     assert ("llvmcpu" in str(choices.minor())) == expected
 
 
-def test_an_error_that_names_no_kernel_is_traced_by_its_location(monkeypatch):
-    def fail(*arguments, **keywords):
-        raise BuildError(1, f"{last.root.location}: error: too large\n{first.root.location}: note:")
-
-    first, *_, last = build(Candidate("iree-3.14"))[0].report.functions[0].dispatches
-    monkeypatch.setattr(Worker, "finish", fail)
-    failed = build(Candidate("iree-3.14"))[0]
-    assert (failed.ops, failed.suspects) == (set(), {(0, last.root.order)})
-
-
 def test_a_build_with_wrong_results_is_dropped(scratch, monkeypatch):
     def run(module, call):
         is_changed = isinstance(module, Path) and module.stem != "0"  # The baseline's is the first.
@@ -207,19 +241,20 @@ def test_a_build_with_wrong_results_is_dropped(scratch, monkeypatch):
     monkeypatch.setattr(execution, "run", run)
     for name in "major", "minor":
         monkeypatch.setattr(Choices, name, lambda *_: [])
-    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
     assert idp.tune(MODEL, CPU, cache="cache", diagnostics=said.append).gains == ()
-    assert "remark: dropped 'data tiling': the check of @main against" in "".join(said)
+    assert "remark: dropped '--optimize': the check of @main against" in "".join(said)
 
 
 def test_an_interruption_ends_the_builds_quietly(scratch, monkeypatch, caplog):
-    from iree_dispatch_py.tuning.builder import Builder
+    from iree_dispatch_py.tuning.builder import Builder, Workers
 
     interrupt = Mock(side_effect=[None, KeyboardInterrupt])
     children = set(multiprocessing.active_children())
     monkeypatch.setattr("loky.cpu_count", lambda: 1)  # So that most jobs are still queued.
     with pytest.raises(KeyboardInterrupt):
-        Builder(template(), scratch, None, interrupt).build([Candidate("classic")] * 12, 600)
+        Builder(template(), scratch, Workers(None, interrupt)).build(
+            [Candidate("classic")] * 12, 600
+        )
     assert caplog.text == ""
     assert set(multiprocessing.active_children()) <= children
 
@@ -281,7 +316,6 @@ def test_the_exported_parameters_are_the_winners(scratch, monkeypatch):
         return Sample(1 if candidate.flags == (("iree-opt-data-tiling", True),) else 2)
 
     monkeypatch.setattr("iree_dispatch_py.tuning.measurer.Measurer.sample", sample)
-    monkeypatch.setattr("iree_dispatch_py.tuning.search._MOST_PASSES", 0)
     save_archive_file({"w": np.arange(4096, dtype=np.float32)}, "in.irpa")
     Path("model.mlir").write_text(WEIGHTED)
     read = "--iree-parameter-import=model=in.irpa", "--iree-parameter-import-maximum-size=99999"
