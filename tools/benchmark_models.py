@@ -4,7 +4,8 @@
 
 A model's calls are in MODEL.npz or MODEL.CALL.npz, as tools/export_models.py writes them; without
 any it gets seeded arguments. Our build is checked first. Speeds are median ratios of interleaved
-rounds. The folder keeps the builds for the next run, so empty it when the code has changed.
+rounds. The folder keeps the builds for the next run, so empty it when the code has changed, or
+to tune for other --threads.
 """
 
 import argparse

@@ -13,7 +13,7 @@ from iree_dispatch_py.rewrites.images import Image
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, Size, element_of, static_shape
 from iree_dispatch_py.rewriting.generics import can_be_restated
-from iree_dispatch_py.rewriting.matching import Term, number_in, padding_of
+from iree_dispatch_py.rewriting.matching import Term, number_in
 from iree_dispatch_py.rewriting.scalars import Scalar, add_product
 from iree_dispatch_py.target import Target
 
@@ -47,8 +47,6 @@ class Convolution(Rewrite):
 
     def match(self, term: Term) -> _Sliding | None:
         if term.node is None or (window := window_of(term.node)) is None:
-            return None
-        if _pads_a_dynamic_batch(term.node):
             return None
         if sums_short_products(term.node):
             is_dense = len(window.inputs) == len(window.outputs) == 1
@@ -105,14 +103,6 @@ class Convolution(Rewrite):
             bias = build.transposed(node.operand(2), order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
-
-
-def _pads_a_dynamic_batch(node: Node) -> bool:
-    padding, read = padding_of(node.operand(0)), describe(node).operand_maps[0]
-    if not (padding and read):
-        return False
-    unslid = (dim for dim in padding.source.type.dynamic_dims if isinstance(read.results[dim], int))
-    return any(padding.low[dim] or padding.high[dim] for dim in unslid)
 
 
 def _fits_winograd(window: Window) -> bool:
@@ -198,13 +188,11 @@ def _gather(
 ) -> Value:
     """A tensor with the loops of `sizes`. Each index into the image sums loops times factors."""
 
-    def end(index: dict[int, int]) -> int | None:
-        lengths = static_shape(sizes[loop] for loop in index)
-        if None in lengths:
-            return None if len(index) > 1 else 0  # A batch is read as it is.
-        return 1 + sum(
-            ((size or 0) - 1) * n for size, n in zip(lengths, index.values(), strict=True)
-        )
+    def end(index: dict[int, int]) -> int:
+        """Along a dynamic size the op stays in its image, which `Image` has padded."""
+        lengths = [size or 0 for size in static_shape(sizes[loop] for loop in index)]
+        steps = zip(lengths, index.values(), strict=True)
+        return 1 + sum((size - 1) * n for size, n in steps) if all(lengths) else 0
 
     overruns = image.overrun_by(list(map(end, indices)))
 

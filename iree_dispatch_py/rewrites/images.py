@@ -22,8 +22,13 @@ class Image(NamedTuple):
         """With its dimensions in this order."""
         padding = padding_of(operand)
         source = build.stored(build.transposed(padding.source if padding else operand, order))
-        low = [padding.low[dim] if padding else 0 for dim in order]
-        return cls(source, build.sizes(source), low, padding.value if padding else None)
+        if padding is None:
+            return cls.unpadded(source, build)
+        low, high = ([side[dim] for dim in order] for side in (padding.low, padding.high))
+        if any(low[dim] or high[dim] for dim in source.type.dynamic_dims):
+            # Such a size could be 0, and then there is no element to read in the padding's place.
+            return cls.unpadded(build.stored(build.padded(source, low, high, padding.value)), build)
+        return cls(source, build.sizes(source), low, padding.value)
 
     @classmethod
     def unpadded(cls, source: Value, build: Builder) -> Self:
@@ -44,14 +49,10 @@ class Image(NamedTuple):
             value = test.select(value, self.fill or 0)
         return value
 
-    def overrun_by(self, ends: Sequence[int | None]) -> list[int]:
-        """The dimensions that indices below these ends can leave. `None` is an unknown end."""
-        pairs = enumerate(zip(ends, self.sizes, strict=True))
-        return [
-            dim
-            for dim, (end, size) in pairs
-            if (self.fill is not None if end is None else isinstance(size, int) and end > size)
-        ]
+    def overrun_by(self, ends: Sequence[int]) -> list[int]:
+        """The dimensions that indices below these ends may leave."""
+        sizes = self.source.type.shape
+        return [dim for dim, end in enumerate(ends) if end > (sizes[dim] or 0)]
 
     def _size(self, dim: int, beside: Scalar) -> Scalar | int:
         size = self.sizes[dim]

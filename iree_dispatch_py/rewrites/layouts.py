@@ -27,8 +27,7 @@ class ChannelsLast(Rewrite):
             node.name == "tensor.concat" or _is_plain_generic(node) or _quantises_per_tensor(node)
         ):
             return None
-        shapes = {use.value.type.shape for use in node.operands} | {node.results[0].type.shape}
-        if node.name == "tensor.concat" and len({tuple(n is None for n in s) for s in shapes}) > 1:
+        if not _keeps_its_type(node):
             return None
         if _has_our_layout(node) and not transposition_of(node.results[0]):
             return None
@@ -84,6 +83,17 @@ class ChannelsLast(Rewrite):
         )
         result = build.restated(node, list(loops), new_inputs, (init, written))
         return build.transposed(result, back) if keeps_rank else result
+
+
+def _keeps_its_type(node: Node) -> bool:
+    """False if a size is dynamic in just one of its input and its result."""
+    shape = node.results[0].type.shape
+    if copied := transposition_of(node.results[0]):
+        return tuple(copied[0].type.shape[dim] for dim in copied[1]) == shape
+    if node.name.startswith("linalg."):
+        return True
+    images = (use.value.type for use in node.operands if use.value.type.rank == len(shape))
+    return all([n is None for n in each.shape] == [n is None for n in shape] for each in images)
 
 
 def _is_plain_generic(node: Node) -> bool:

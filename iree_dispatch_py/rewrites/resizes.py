@@ -63,7 +63,7 @@ class Resize(Rewrite):
         plain = [
             d for d in range(len(shape)) if all(_is_loop(op.operands[d + 1], d) for op in readers)
         ]
-        can_move = plain and plain[-1] < len(shape) - 1 and not (shape[plain[-1]] or 0) % _LANES
+        can_move = plain and plain[-1] < len(shape) - 1 and not (shape[plain[-1]] or 1) % _LANES
         has_rows = len(shape) > 1 and all(
             d in plain or shape[d] == 1 for d in range(len(shape) - 2)
         )

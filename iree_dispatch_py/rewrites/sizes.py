@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from iree_dispatch_py.bindings.operations import attribute
 from iree_dispatch_py.graph.model import Graph, Node, Value
@@ -16,14 +15,11 @@ from iree_dispatch_py.runtime.declarations import INPUTS_KEY, DeclaredInput
 _OF_AN_ARGUMENT = "hal.buffer_view.dim"
 
 
-class _Equal(NamedTuple):
-    size: Value
-    declared: tuple[Value, str] | None = None
-    """The matched size and its name, if only that name says that they are equal."""
-
-
 class EqualSizes(Rewrite):
-    """IREE fuses ops, and shares a kernel between layers, only if their sizes are one value."""
+    """IREE fuses ops, and shares a kernel between layers, only if their sizes are one value.
+
+    IREE checks each argument against the sizes that it is imported with, even without assertions.
+    """
 
     name = "equal-sizes"
 
@@ -31,29 +27,19 @@ class EqualSizes(Rewrite):
         names = "arith.divsi", "arith.maxui", _OF_AN_ARGUMENT
         return (node for node in walk(graph.body) if node.name in names)
 
-    def match(self, term: Term) -> _Equal | None:
-        size = None
+    def match(self, term: Term) -> Value | None:
         match term:
             case Term("arith.divsi", [Term("arith.muli", [Term() as factor, int(n)]), int(m)]):
-                size = _size(factor) if n == m and 0 < n < 2**16 else None
+                return _size(factor) if n == m and 0 < n < 2**16 else None
             case Term("arith.maxui", [Term() as first, Term() as second]):
-                size = _size(first) if _size(first) is _size(second) else None
+                return _size(first) if _size(first) is _size(second) else None
             case Term(node=Node() as node) if name := _names(node.graph).get(node):
-                namesakes = (n for n, other in _names(node.graph).items() if other == name)
-                if (first_node := next(namesakes)) is not node:
-                    return _Equal(first_node.results[0], (node.results[0], name))
-        return None if size is None else _Equal(size)
+                leader = next(each for each, other in _names(node.graph).items() if other == name)
+                return leader.results[0] if leader is not node else None
+        return None
 
-    def replace(self, match: _Equal, variant: str, build: Builder) -> Value:
-        if match.declared:
-            own, name = match.declared
-            again = own.producer
-            assert again is not None
-            given = build.op(
-                again.name, [again.operand(0)], own.type.handle, index=again.attribute("index")
-            )
-            build.require_equal(match.size, given, f"the inputs differ in the size {name}")
-        return match.size
+    def replace(self, match: Value, variant: str, build: Builder) -> Value:
+        return match
 
 
 def _names(graph: Graph) -> dict[Node, str]:

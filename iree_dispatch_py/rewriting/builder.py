@@ -48,15 +48,6 @@ class Builder:
         type_ = self._ir.Type.parse(element, self._cache.context)
         return self.op("arith.constant", [], type_, value=number_attribute(number, type_))
 
-    def require_equal(self, first: Value, second: Value, message: str) -> None:
-        """A call fails with this message unless the two integers are equal."""
-        ir, context = self._ir, self._cache.context
-        i1, equal = ir.IntegerType.get_signless(1, context), self._attribute("0")
-        holds = self.op("arith.cmpi", [first, second], i1, predicate=equal)
-        edits.insert(
-            "cf.assert", [holds], [], self._anchor, {"msg": ir.StringAttr.get(message, context)}
-        )
-
     def table(self, numbers: np.ndarray) -> Value:
         """A constant tensor of `f32`."""
         with self._anchor.location:

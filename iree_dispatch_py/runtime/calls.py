@@ -134,7 +134,7 @@ def _checked(entry: EntryPoint, position: int, value: Input) -> Input:
 def named_sizes(
     entry: EntryPoint, inputs: Sequence[Input | None], given: Mapping[str, int]
 ) -> dict[str, int]:
-    """Raises if two sizes of one name differ, which a module does not check."""
+    """Raises if two sizes of one name differ, which only an optimized module checks."""
     sizes = dict(given)
     for value, names in zip(inputs, entry.size_names, strict=False):
         shape = shape_of(value) if value is not None else None

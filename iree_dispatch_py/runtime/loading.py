@@ -12,7 +12,7 @@ from iree_dispatch_py.runtime.calls import named_sizes
 from iree_dispatch_py.runtime.declarations import declared_entry_points, iree_runtime, open_module
 from iree_dispatch_py.runtime.elements import as_array, as_tensor
 from iree_dispatch_py.runtime.inputs import choose_entry_point, require_fit
-from iree_dispatch_py.runtime.memory import reusing_memory
+from iree_dispatch_py.runtime.memory import HAS_GLIBC, reusing_memory
 from iree_dispatch_py.runtime.programs import without_noise
 from iree_dispatch_py.runtime.signature import EntryPoint, TensorType
 
@@ -24,12 +24,14 @@ def load_module(
     device: str = "local-task",
     parameters: Mapping[str, str | os.PathLike[str]] | None = None,
     results_on_device: bool = False,
+    keep_memory: bool = True,
 ) -> "LoadedFunction":
     """Loads a module's bytes or its file into this process, and gives its function.
 
     `function` chooses among several. `device` is as for `iree-run-module`, and `parameters` gives
     the files of external weights by their scopes. With `results_on_device`, results are IREE's
     `DeviceArray`s, which a later call takes without a copy, and which `to_host()` reads.
+    `keep_memory` has this process's `malloc` keep up to 1 GiB of freed memory for later calls.
     """
     runtime = iree_runtime()
     instance = runtime.VmInstance()
@@ -47,7 +49,11 @@ def load_module(
     except (ValueError, RuntimeError, IndexError) as error:
         raise RunError(f"cannot load the module: {without_noise(str(error))}") from None
     invoker = runtime.FunctionInvoker(context, hardware, opened.lookup_function(entry.name))
-    return LoadedFunction(entry, invoker, results_on_device)
+    return LoadedFunction(
+        entry,
+        reusing_memory()(invoker) if keep_memory and HAS_GLIBC else invoker,
+        results_on_device,
+    )
 
 
 class LoadedFunction:
@@ -62,8 +68,7 @@ class LoadedFunction:
         arguments = list(map(self._argument, range(len(values)), values))
         named_sizes(self._entry, arguments, {})
         try:
-            with reusing_memory():
-                results = self._invoker(*arguments)
+            results = self._invoker(*arguments)
         except (ValueError, RuntimeError, IndexError) as error:
             # Not beforehand, since a flag of the build may have changed the declared types.
             for position in range(len(self._entry.arguments)):

@@ -9,6 +9,7 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+HAS_GLIBC = platform.libc_ver()[0] == "glibc"
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX = -1, -3, -4
 """The parameters of `mallopt`."""
 _KEPT_BYTES = 1 << 30
@@ -19,9 +20,6 @@ _GREATEST_MMAP_THRESHOLD, _USUAL_MMAP_MAX = 32 << 20, 65536
 @contextmanager
 def reusing_memory() -> Iterator[None]:
     """Buffers that are made meanwhile come from the heap, and stay in it when they are freed."""
-    if platform.libc_ver()[0] != "glibc":
-        yield
-        return
     _mallopt(_TRIM_THRESHOLD, _KEPT_BYTES)
     _mallopt(_MMAP_THRESHOLD, _GREATEST_MMAP_THRESHOLD)
     _mallopt(_MMAP_MAX, 0)

@@ -66,9 +66,12 @@ class Workers:
 class Builder:
     """Each candidate is `template` with its plan."""
 
-    def __init__(self, template: Build, folder: Path, workers: Workers) -> None:
+    def __init__(
+        self, template: Build, folder: Path, workers: Workers, limit: float = math.inf
+    ) -> None:
         self.template, self.folder, self.workers = template, folder, workers
-        self._limit = math.inf
+        self.limit = limit
+        """The seconds after which a build has hung. By default the first build sets it."""
         self._paths: dict[Candidate, Path] = {}
         for each in (*template.extensions.rewrites, *template.extensions.schedulers):
             if not (module := type(each).__module__).startswith("iree_dispatch_py."):
@@ -90,14 +93,14 @@ class Builder:
     def build(self, candidates: Sequence[Candidate], seconds: float) -> dict[Candidate, Outcome]:
         """Leaves out those that are not done after `seconds`, but waits for the first ever."""
         start, outcomes = time.monotonic(), dict[Candidate, Outcome]()
-        awaited = candidates[0] if self._limit == math.inf else None
+        awaited = candidates[0] if self.limit == math.inf else None
         with ExitStack() as stack:
             pending: dict[Future[_Product], Candidate] = {}
             stack.callback(self.workers.abandon, pending)
             for each in candidates:
                 self.path(each)  # So that the names do not depend on which build ends first.
                 timeout = (
-                    None if each == awaited or seconds == math.inf else min(seconds, self._limit)
+                    None if each == awaited or seconds == math.inf else min(seconds, self.limit)
                 )
                 pending[self.workers.submit(self._template, each, timeout)] = each
             while pending:
@@ -107,12 +110,12 @@ class Builder:
                 for future in done:
                     outcome = self._receive(each := pending.pop(future), future)
                     if each == awaited:
-                        self._limit = _PATIENCE * elapsed + _MARGIN
+                        self.limit = _PATIENCE * elapsed + _MARGIN
                     if elapsed < seconds or each == awaited or isinstance(outcome, Built):
                         outcomes[each] = outcome  # A later failure may be the budget's doing.
                 if awaited not in pending.values() and elapsed > seconds:
                     break
-                if elapsed > self._limit * len(candidates):
+                if elapsed > self.limit * len(candidates):
                     return outcomes | dict.fromkeys(
                         pending.values(), Failed("the build timed out", lasting=False)
                     )

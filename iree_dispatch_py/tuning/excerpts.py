@@ -70,7 +70,8 @@ class _Cut(NamedTuple):
     @property
     def structure(self) -> object:
         values = [*self.arguments, *(value for node in self.nodes for value in node.results)]
-        return [(signature(n), [values.index(u.value) for u in inputs(n)]) for n in self.nodes]
+        ops = [(signature(n), [values.index(u.value) for u in inputs(n)]) for n in self.nodes]
+        return ops, list(map(values.index, self.results))
 
 
 def cut_excerpts(

@@ -1,15 +1,18 @@
 """Tunes a model's costly kernels one by one, each in an excerpt that holds just that kernel."""
 
+import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from iree_dispatch_py.compiler.advising import shapes_of
 from iree_dispatch_py.compiler.checking import Checker
 from iree_dispatch_py.compiler.references import references_for
 from iree_dispatch_py.compiler.worker import Receiver, Worker, ignore
-from iree_dispatch_py.errors import CheckError, CompileError, MachineError, RunError
+from iree_dispatch_py.errors import CompileError, DispatchError, MachineError
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.runtime.execution import Call
 from iree_dispatch_py.runtime.inputs import complete_inputs
@@ -19,7 +22,7 @@ from iree_dispatch_py.tuning.candidates import Candidate, Choice, Sample
 from iree_dispatch_py.tuning.database import Database
 from iree_dispatch_py.tuning.excerpts import Excerpt, cut_excerpts
 from iree_dispatch_py.tuning.ladder import Ladder
-from iree_dispatch_py.tuning.measurer import Measurer
+from iree_dispatch_py.tuning.measurer import Measurer, OutOfTime
 from iree_dispatch_py.tuning.runner import Runner
 
 _LEAST_SHARE = 0.03
@@ -63,28 +66,25 @@ class KernelTuner:
         """For each kernel that something beats `holder` on. It may raise `OutOfTime`."""
         excerpts = self._excerpts(shares)
         # The entries of a plan name ops that an excerpt may lack.
-        start = holder.start and replace(holder.start, entries=())
+        alone = replace(holder, start=holder.start and replace(holder.start, entries=()), gains=())
         for number, excerpt in enumerate(excerpts, 1):
-            name = f"kernel {number} of {len(excerpts)}"
-            measurer = self._measurer(
-                excerpt, replace(holder, start=start, gains=()), deadline, name
-            )
+            if time.monotonic() > deadline:
+                raise OutOfTime
+            name, best = f"kernel {number} of {len(excerpts)}", alone
             try:
-                winner = _best_of(measurer, self.diagnostics)
+                with tempfile.TemporaryDirectory(dir=self.builder.folder) as folder:
+                    measurer = self._measurer(excerpt, alone, Path(folder), deadline, name)
+                    for better in improvements(measurer, self.diagnostics):
+                        best = better
+            except OutOfTime:
+                yield from _finding(excerpt, best)
+                raise
             except MachineError:
                 raise
-            except (CheckError, CompileError, RunError) as error:
+            except DispatchError as error:
                 cause = error.message.splitlines()[0]
                 self.diagnostics(f"remark: {excerpt.title} cannot be tuned by itself: {cause}\n")
-                continue
-            finally:
-                measurer.keep_only()
-            if winner.gains:
-                title = f"{excerpt.title}: {', and '.join(title for title, _ in winner.gains)}"
-                choice = Choice(
-                    title, variants=dict(winner.variants), schedules=dict(winner.schedules)
-                )
-                yield Finding(choice, excerpt.share * (1 - 1 / winner.speedup))
+            yield from _finding(excerpt, best)
 
     def _excerpts(self, shares: dict[str, float]) -> list[Excerpt]:
         template, calls = self.builder.template, list(map(shapes_of, self.calls))
@@ -97,11 +97,10 @@ class KernelTuner:
                 return []
 
     def _measurer(
-        self, excerpt: Excerpt, holder: Candidate, deadline: float, name: str
+        self, excerpt: Excerpt, holder: Candidate, folder: Path, deadline: float, name: str
     ) -> Measurer:
         whole = self.builder.template
         settings = replace(whole.settings, export=None)
-        (folder := excerpt.file.with_suffix("")).mkdir()
         template = replace(
             whole, model=excerpt.file, settings=settings, checkpoints=folder, with_report=False
         )
@@ -110,7 +109,7 @@ class KernelTuner:
             inputs = complete_inputs(excerpt.entry, given)
             own = replace(call, entry=excerpt.entry, inputs=inputs, expected=())
             checkers.append(Checker(own, references, RunOptions(), ignore))
-        builder = Builder(template, folder, self.builder.workers)
+        builder = Builder(template, folder, self.builder.workers, self.builder.limit)
         runner = Runner(checkers, settings, builder.path, _SECONDS_PER_REPETITION)
         database = self.database.of(excerpt.key)
         return Measurer(
@@ -118,22 +117,30 @@ class KernelTuner:
         )
 
 
-def _best_of(measurer: Measurer, diagnostics: Receiver) -> Candidate:
+def improvements(measurer: Measurer, diagnostics: Receiver) -> Iterator[Candidate]:
     """Variants first. Then the schedules of the best, and of the next if that has other kernels."""
     ladder, best = Ladder(measurer, diagnostics, _SECONDS_OF_A_RACE), measurer.baseline
     measurer.build([best], "it as it is")
     variants = [each for each in measurer.built[best].choices if each.variants]
-    *_, best = best, *ladder.climb(best, variants)
-    near = [c for c in ladder.timed if c != best and c.speedup > _WITHIN_REACH * best.speedup]
-    near += [measurer.baseline] * (best != measurer.baseline and _WITHIN_REACH * best.speedup < 1)
-    rivals = sorted(near, key=lambda each: -each.speedup)[:1]
-    tried: set[str] = set()
-    for start in best, *rivals:
-        schedules = [c for c in measurer.built[start].choices if c.schedules.keys() - tried]
-        tried.update(place for each in schedules for place in each.schedules)
-        *_, scheduled = start, *ladder.climb(start, schedules)
-        if start is best or (
-            scheduled.speedup > best.speedup and ladder.race(best, [scheduled])[1]
-        ):
-            best = scheduled
-    return best
+    for best in ladder.climb(measurer.baseline, variants):
+        yield best
+    others = (each for each in (measurer.baseline, *ladder.timed) if each != best)
+    rival = max(others, key=lambda each: each.speedup, default=None)
+    is_near = rival is not None and rival.speedup > _WITHIN_REACH * best.speedup
+    schedules = [each for each in measurer.built[best].choices if each.schedules]
+    steps = ladder.climb(best, schedules)
+    for best in steps:
+        yield best
+    if rival is not None and is_near:
+        tried = {place for each in schedules for place in each.schedules}
+        new = [each for each in measurer.built[rival].choices if each.schedules.keys() - tried]
+        *_, rival = rival, *ladder.climb(rival, new)
+        if rival.speedup > best.speedup and ladder.race(best, [rival])[1]:
+            yield rival
+
+
+def _finding(excerpt: Excerpt, best: Candidate) -> Iterator[Finding]:
+    if best.gains:
+        title = f"{excerpt.title}: {', and '.join(title for title, _ in best.gains)}"
+        choice = Choice(title, variants=dict(best.variants), schedules=dict(best.schedules))
+        yield Finding(choice, excerpt.share * (1 - 1 / best.speedup))

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import iree_dispatch_py as idp
+from iree_dispatch_py.rewrites.catalogue import REWRITES
 from iree_dispatch_py.runtime.programs import run_runtime_tool
 
 pytestmark = pytest.mark.iree("3.14")
@@ -155,11 +156,12 @@ def test_sizes_of_one_name_are_checked_to_be_equal(tmp_path, cpu):
     def twice(m):
         return m.op("Concat", *(m.tensor(m.floats(3, 4), dynamic=[0]) for _ in range(2)), axis=0)
 
-    module = idp.compile_model(onnx_model(tmp_path / "model.onnx", twice), cpu, optimize=True)
+    model = onnx_model(tmp_path / "model.onnx", twice)
+    module = idp.compile_model(model, [*cpu, "--iree-opt-strip-assertions"], optimize=True)
     (tmp_path / "module.vmfb").write_bytes(module)
     flags = [f"--module={tmp_path}/module.vmfb", "--function=main", "--input=2x4xf32=1"]
     assert "4x4xf32" in run_runtime_tool("iree-run-module", [*flags, "--input=2x4xf32=1"])
-    with pytest.raises(idp.RunError, match="the inputs differ in the size size3"):
+    with pytest.raises(idp.RunError, match="dimension 0 mismatch; expected 2 but have 5"):
         run_runtime_tool("iree-run-module", [*flags, "--input=5x4xf32=1"])
 
 
@@ -198,3 +200,27 @@ def test_a_call_reuses_memory_and_its_results_can_stay_on_the_device(cpu):
         faults, x = resource.getrusage(resource.RUSAGE_SELF).ru_minflt, double(x)
     assert resource.getrusage(resource.RUSAGE_SELF).ru_minflt - faults < pages / 10
     assert (x.to_host() == 16).all()
+
+
+@pytest.mark.parametrize("variant", ["direct", "im2col", "winograd"])
+def test_a_dynamic_image_that_is_padded_to_a_static_size(cpu, variant):
+    class Chosen(type(REWRITES["convolution"])):
+        def variants(self, match, target):
+            return [variant]
+
+    model = b"""func.func @main(%x: tensor<1x?x?x8xf32>, %w: tensor<3x3x8x16xf32>)
+        -> tensor<1x7x7x16xf32> {
+      %zero = arith.constant 0.0 : f32
+      %padded = tensor.pad %x low[0, 0, 0, 0] high[0, 1, 1, 0] {
+      ^bb0(%n: index, %h: index, %v: index, %c: index):
+        tensor.yield %zero : f32
+      } : tensor<1x?x?x8xf32> to tensor<1x9x9x8xf32>
+      %zeros = arith.constant dense<0.0> : tensor<1x7x7x16xf32>
+      %y = linalg.conv_2d_nhwc_hwcf ins(%padded, %w : tensor<1x9x9x8xf32>, tensor<3x3x8x16xf32>)
+          outs(%zeros : tensor<1x7x7x16xf32>) -> tensor<1x7x7x16xf32>
+      return %y : tensor<1x7x7x16xf32>
+    }"""
+    function = idp.load_module(idp.compile_model(model, cpu, rewrites=[Chosen()]))
+    sums = function(np.ones((1, 8, 8, 8), np.float32), np.ones((3, 3, 8, 16), np.float32))
+    taps = np.array([3] * 6 + [2])
+    np.testing.assert_allclose(sums[0, ..., 0], 8 * np.outer(taps, taps), rtol=1e-4)

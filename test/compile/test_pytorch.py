@@ -145,3 +145,29 @@ def test_a_file_of_weights_is_no_program(command, tmp_path):
     assert code == 1
     assert "PyTorch cannot load 'weights.pt2'" in printed
     assert "Traceback" not in printed
+
+
+def test_a_decoders_step_generates_the_tokens_that_pytorch_does(cpu):
+    transformers = pytest.importorskip("transformers")
+    import generate
+
+    class Step(nn.Module):
+        def __init__(self):
+            super().__init__()
+            sizes = {"vocab_size": 97, "n_embd": 32, "n_layer": 1, "n_head": 2}
+            config = transformers.GPT2Config(**sizes, initializer_range=0.5)
+            self.model = transformers.GPT2LMHeadModel(config).eval()
+
+        def forward(self, token, keys, values):
+            cache = transformers.DynamicCache([(keys, values)])
+            logits = self.model(token, past_key_values=cache, use_cache=True).logits
+            return logits, cache.layers[0].keys, cache.layers[0].values
+
+    torch.manual_seed(0)
+    step, prompt = Step(), torch.tensor([[5, 9, 2]])
+    example = prompt[:, :1], *torch.randn(2, 1, 2, 6, 16).unbind()
+    sizes = None, {2: "cached"}, {2: "cached"}
+    module = idp.compile_model(step, cpu, example_args=example, dynamic_shapes=sizes, optimize=True)
+    expected = generate.reference(step.model, prompt)
+    assert len(set(expected)) > 3
+    assert generate.generate(module, step.model, prompt) == expected

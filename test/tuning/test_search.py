@@ -17,7 +17,7 @@ from iree_dispatch_py.runtime.intervals import bounds
 from iree_dispatch_py.tuning.candidates import Built, Candidate, Choice, Failed, Sample
 from iree_dispatch_py.tuning.choices import Choices
 from iree_dispatch_py.tuning.database import Database
-from iree_dispatch_py.tuning.kernels import _best_of
+from iree_dispatch_py.tuning.kernels import improvements
 from iree_dispatch_py.tuning.measurer import Measurer, OutOfTime
 from iree_dispatch_py.tuning.racing import race
 from iree_dispatch_py.tuning.search import Search
@@ -118,7 +118,7 @@ def test_a_variant_that_wins_only_with_other_tiles_is_found(tmp_path):
     machine = OneKernel(None)
     with closing(Database(tmp_path, "")) as database:
         measurer = Measurer(machine, machine, database, BASELINE, 600, len, machine.now)
-        best = _best_of(measurer, print)
+        *_, best = improvements(measurer, print)
     assert (best, best.speedup) == (BASELINE.choosing(direct).choosing(narrow), pytest.approx(2))
 
 
