@@ -251,6 +251,7 @@ def dequantised(m):
         x = operand(m.tensor, [sizes[0], channels])
         return m.op("MatMul", x, operand(m.weight, [channels, outputs], m.pick(None, 1)))
     attributes, _ = window(m, sizes)
+    attributes = m.pick(attributes, {"kernel_shape": [3, 3], "pads": [1] * 4})
     image = partial(m.tensor, dynamic=m.pick([], [0], [2, 3]))
     x, shape = operand(image, [1, channels, *sizes]), attributes["kernel_shape"]
     filter_ = operand(m.weight, [outputs, channels, *shape], m.pick(None, 0))

@@ -10,6 +10,7 @@ from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.windows import Window, dims_in_order, window_of
 from iree_dispatch_py.rewrites import winograd
 from iree_dispatch_py.rewrites.images import Image
+from iree_dispatch_py.rewrites.ranges import greatest_magnitude
 from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, Size, element_of, static_shape
 from iree_dispatch_py.rewriting.generics import can_be_restated
@@ -69,15 +70,23 @@ class Convolution(Rewrite):
             return ["direct"]
         if match.count(window.taps) == 1 or window.depth or len(window.axes) != 2:
             return ["im2col"]
-        if sums_short_products(match.node) or not window.has_static_positions:
+        if not window.has_static_positions:
             return ["im2col"]
         channels, outputs = match.count(window.inputs), match.count(window.outputs)
         weights = match.count(window.taps) * channels * outputs
         is_direct = channels < _FEW_CHANNELS or weights <= _CACHED_WEIGHTS
         plain = ["direct", "im2col"] if is_direct else ["im2col", "direct"]
-        if not _fits_winograd(window):
+        steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
+        fits = steps == [(1, 1, 3)] * 2 and len(window.batch) == 1
+        if (element := element_of(match.node.operand(0))) == "i16":
+            pixel, weight = (greatest_magnitude(match.node.operand(n)) for n in (0, 1))
+            plain, fits = ["im2col"], fits and winograd.is_exact(pixel, weight, channels)
+        if not fits:
             return plain
-        return ["winograd", *plain] if pays_for_winograd(window) else [*plain, "winograd"]
+        tiles = prod(winograd.tiles_of(window.sizes[loop], element) for loop in window.positions)
+        is_large = tiles * (match.count(window.batch) or 1) >= _FEW_TILES
+        is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
+        return ["winograd", *plain] if is_large and is_wide else [*plain, "winograd"]
 
     def replace(self, match: _Sliding, variant: str, build: Builder) -> Value:
         node, window = match
@@ -103,22 +112,6 @@ class Convolution(Rewrite):
             bias = build.transposed(node.operand(2), order)
             result = build.elementwise([result, bias], lambda total, term: total + term)
         return build.transposed(result, [order.index(dim) for dim in range(len(order))])
-
-
-def _fits_winograd(window: Window) -> bool:
-    steps = [(axis.stride, axis.dilation, window.sizes[axis.tap]) for axis in window.axes]
-    return steps == [(1, 1, 3)] * 2 and len(window.batch) == 1 and window.has_static_positions
-
-
-def pays_for_winograd(window: Window) -> bool:
-    """For a window with one loop of input channels, and one of output channels."""
-    (channels,), (outputs,) = (
-        [window.sizes[n] for n in c] for c in (window.inputs, window.outputs)
-    )
-    tiles = prod(winograd.tiles_of(window.sizes[loop]) for loop in window.positions)
-    is_large = tiles * prod(window.sizes[loop] or 1 for loop in window.batch) >= _FEW_TILES
-    is_wide = min(channels, outputs) >= 2 * _FEW_CHANNELS and channels % 8 == outputs % 16 == 0
-    return _fits_winograd(window) and is_large and is_wide
 
 
 def _direct(match: _Sliding, parallel: list[int], init: Value, build: Builder) -> Value:

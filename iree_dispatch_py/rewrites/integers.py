@@ -10,8 +10,8 @@ from iree_dispatch_py.graph.traversal import producers
 from iree_dispatch_py.ops.contraction import is_contraction, sums_products
 from iree_dispatch_py.ops.description import describe, loop_ranges
 from iree_dispatch_py.ops.windows import window_of
-from iree_dispatch_py.rewrites.convolutions import pays_for_winograd
-from iree_dispatch_py.rewrites.rewrite import OFF, Rewrite
+from iree_dispatch_py.rewrites.ranges import greatest_magnitude
+from iree_dispatch_py.rewrites.rewrite import Rewrite
 from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.generics import (
     NewGeneric,
@@ -20,16 +20,13 @@ from iree_dispatch_py.rewriting.generics import (
     operands_of,
 )
 from iree_dispatch_py.rewriting.matching import (
-    Number,
     Term,
     before_copies,
     is_elementwise,
     number_in,
     padding_of,
-    term_of,
 )
 from iree_dispatch_py.rewriting.scalars import Scalar, add_product
-from iree_dispatch_py.target import Target
 
 _ARITHMETIC = ("arith.muli", "arith.addi")
 _SIGNED_BODY = {*_ARITHMETIC, "arith.extsi", "linalg.yield"}
@@ -54,7 +51,7 @@ class IntegerMatmul(Rewrite):
         operands = _operands(node)
         if not all(value.type.is_tensor for value, _ in operands) or not _sizes_all_loops(node):
             return None
-        left, right = (max(map(abs, _range_of_tensor(value))) for value, _ in operands)
+        left, right = (greatest_magnitude(value) for value, _ in operands)
         return node if max(left, right) < 2**15 and _sums_in_i32(node, left * right) else None
 
     def replace(self, match: Node, variant: str, build: Builder) -> Value:
@@ -126,11 +123,6 @@ class QuantisedSum(Rewrite):
         written = set(_written(node).dims)
         is_outside_the_sum = all(set(each.scale[1].results) <= written for each in operands)
         return (node, operands) if is_outside_the_sum else None
-
-    def variants(self, match: tuple[Node, list[_Quantised]], target: Target) -> list[str]:
-        """A quarter of the products in `f32` is quicker than all of them in `i16`."""
-        window = window_of(match[0])
-        return [OFF, "on"] if window and pays_for_winograd(window) else ["on"]
 
     def replace(self, match: tuple[Node, list[_Quantised]], variant: str, build: Builder) -> Value:
         node, operands = match
@@ -237,28 +229,3 @@ def _summed(node: Node, operands: list[tuple[Value, IndexingMap]], build: Builde
         operands = [(build.stored(operands[0][0]), operands[0][1]), operands[1]]
     zeros = build.fill(0, build.sizes(node.operand(2)), "i32"), _written(node)
     return build.restated(node, range(describe(node).loops), operands, zeros, body=add_product)
-
-
-def _range_of_tensor(tensor: Value) -> tuple[int, int]:
-    return _range(term_of(tensor), tensor.type.element_bits or 64)
-
-
-def _range(term: Term | Number, bits: int) -> tuple[int, int]:
-    """The least and the greatest value that it can have, read with a sign."""
-    whole = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
-    if not isinstance(term, Term):
-        return (int(term), int(term)) if bits > 1 else (-1, 1)
-    if term.scalar is None or not term.operands:
-        return whole
-    inner = getattr(term.scalar.operands[0].type, "width", 64)
-    match term:
-        case Term("arith.extsi", [source]):
-            return _range(source, inner)
-        case Term("arith.extui", [source]):
-            low, high = _range(source, inner)
-            return (low, high) if low >= 0 else (0, 2**inner - 1)
-        case Term("arith.subi", [left, right]):
-            (low, high), (least, most) = _range(left, bits), _range(right, bits)
-            fits = whole[0] <= low - most and high - least <= whole[1]
-            return (low - most, high - least) if fits else whole
-    return whole

@@ -48,10 +48,10 @@ class Builder:
         type_ = self._ir.Type.parse(element, self._cache.context)
         return self.op("arith.constant", [], type_, value=number_attribute(number, type_))
 
-    def table(self, numbers: np.ndarray) -> Value:
-        """A constant tensor of `f32`."""
+    def table(self, numbers: np.ndarray, element: str = "f32") -> Value:
+        """A constant tensor of `f32`, `i16` or `i32`."""
         with self._anchor.location:
-            array = np.ascontiguousarray(numbers, np.float32)
+            array = np.ascontiguousarray(numbers, f"{element[0]}{int(element[1:]) // 8}")
             value = self._ir.DenseElementsAttr.get(array, context=self._cache.context)
         return self.op("arith.constant", [], value.type, value=value)
 

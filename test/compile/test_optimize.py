@@ -224,3 +224,24 @@ def test_a_dynamic_image_that_is_padded_to_a_static_size(cpu, variant):
     sums = function(np.ones((1, 8, 8, 8), np.float32), np.ones((3, 3, 8, 16), np.float32))
     taps = np.array([3] * 6 + [2])
     np.testing.assert_allclose(sums[0, ..., 0], 8 * np.outer(taps, taps), rtol=1e-4)
+
+
+@pytest.mark.parametrize(("channels", "variant"), [(896, "winograd"), (1024, "im2col")])
+def test_quantised_winograd_is_exact_and_is_used_only_where_its_sums_fit(
+    tmp_path, channels, variant
+):
+    from fuzz_rewrites import CPU
+
+    def extremes(m):
+        one, zero = (m.tensor(each, is_constant=True) for each in (np.float32(1), np.uint8(0)))
+        x = m.tensor(np.zeros((1, channels, 7, 7), np.uint8))
+        w = m.tensor(np.full((32, channels, 3, 3), 255, np.uint8), is_constant=True)
+        operands = (m.op("DequantizeLinear", each, one, zero) for each in (x, w))
+        return m.op("Conv", *operands, pads=[1] * 4)
+
+    model, plans = onnx_model(tmp_path / "model.onnx", extremes), []
+    module = idp.compile_model(model, CPU, optimize=True, save_plan=plans.append)
+    assert list(plans[0].rewrites["convolution"].values()) == [variant]
+    sums = idp.load_module(module)(np.full((1, channels, 7, 7), 255, np.uint8))
+    taps = np.array([2, 3, 3, 3, 3, 3, 2])
+    assert (sums == np.float32(255 * 255 * channels * np.outer(taps, taps))).all()
