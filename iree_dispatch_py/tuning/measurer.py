@@ -42,13 +42,13 @@ class Measurer:
         """What all results have cost, in this run or in the one that stored them."""
         self._noted: set[Candidate] = set()
         self._sample_seconds: dict[Candidate, float] = defaultdict(float)
-        self._holder = self.baseline
-        """The first of the latest round. The winner is at least as quick to time."""
+        self._quickest = self.baseline
+        """The quickest of the latest round. The winner is about as quick to time."""
 
     @property
     def seconds_left(self) -> float:
         """For the search."""
-        finalists = self._sample_seconds[self.baseline] + self._sample_seconds[self._holder]
+        finalists = self._sample_seconds[self.baseline] + self._sample_seconds[self._quickest]
         return self.deadline - self.now() - (FINAL_ROUNDS + 1) * finalists - _CLOSING_SECONDS
 
     def build(self, candidates: Sequence[Candidate], what: str) -> list[Outcome | None]:
@@ -75,8 +75,10 @@ class Measurer:
         if not (record := self.database.get(kind, *candidates)):
             self.rebuild(candidates)
             timed = {}
+            # Without a second round, a build that is many times quicker would lose to the baseline.
+            is_owed = number == 1 and candidates[0] == self.baseline and self.now() < self.deadline
             for each in candidates[:: -1 if number % 2 else 1]:
-                if self.seconds_left < self._sample_seconds[self._holder]:
+                if self.seconds_left < self._sample_seconds[self._quickest] and not is_owed:
                     raise OutOfTime
                 self.progress(f"timing {len(candidates)} builds, round {number + 1}")
                 start = self.now()
@@ -86,7 +88,7 @@ class Measurer:
             record = [timed[each] for each in candidates]
             if all(sample.seconds < math.inf for sample, _ in record):  # It may be the machine.
                 self.database.put(kind, record, *candidates)
-        self._holder = candidates[0]
+        self._quickest = min(zip(candidates, record, strict=True), key=lambda x: x[1][0].seconds)[0]
         for each, (sample, cost) in zip(candidates, record, strict=True):
             self.spent += cost
             if sample.seconds < math.inf:

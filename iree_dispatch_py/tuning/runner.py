@@ -17,7 +17,8 @@ from iree_dispatch_py.tuning.candidates import Candidate, Sample
 
 _PATIENCE, _MARGIN = 18, 30.0
 """A run has hung once it takes this many times the first one's time, and this many seconds."""
-_LONG_CALL = 0.4
+_LONG_CALL, _VERY_LONG_CALL = 0.4, 3.0
+"""Seconds. The first is timed only once, and the second also needs no call to warm up."""
 
 
 class Runner:
@@ -57,10 +58,11 @@ class Runner:
         self, candidate: Candidate, checker: Checker, by_kernel: bool, warm_up: bool
     ) -> Sample:
         """The quickest of a few repetitions: the first warms up, and noise only adds time."""
-        is_long = self._call_seconds.get((candidate, checker), 0) > _LONG_CALL
+        seconds = self._call_seconds.get((candidate, checker), 0)
+        repetitions = 1 if seconds > _VERY_LONG_CALL else warm_up + 2 - (seconds > _LONG_CALL)
         module, call = self._path(candidate), self._call_of(candidate, checker)
         times, profile = execution.sample(
-            module, call, warm_up + 2 - is_long, self._seconds, by_kernel=by_kernel
+            module, call, repetitions, self._seconds, by_kernel=by_kernel
         )
         self._call_seconds[candidate, checker] = min(times)
         return Sample(min(times), profile.seconds)

@@ -239,9 +239,9 @@ def test_quantised_winograd_is_exact_and_is_used_only_where_its_sums_fit(
         operands = (m.op("DequantizeLinear", each, one, zero) for each in (x, w))
         return m.op("Conv", *operands, pads=[1] * 4)
 
-    model, plans = onnx_model(tmp_path / "model.onnx", extremes), []
-    module = idp.compile_model(model, CPU, optimize=True, save_plan=plans.append)
-    assert list(plans[0].rewrites["convolution"].values()) == [variant]
+    model, plan = onnx_model(tmp_path / "model.onnx", extremes), tmp_path / "plan.toml"
+    module = idp.compile_model(model, CPU, optimize=True, save_plan=plan)
+    assert list(idp.Plan.load(plan).rewrites["convolution"].values()) == [variant]
     sums = idp.load_module(module)(np.full((1, channels, 7, 7), 255, np.uint8))
     taps = np.array([2, 3, 3, 3, 3, 3, 2])
     assert (sums == np.float32(255 * 255 * channels * np.outer(taps, taps))).all()

@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -329,3 +330,15 @@ def test_bounds_are_those_of_the_sign_tests_table(count, rank):
 
 def test_five_values_bound_nothing():
     assert bounds(range(5), 0.025) == (-math.inf, math.inf)
+
+
+def test_a_baseline_that_is_slow_to_time_leaves_time_to_beat_it(tuned):
+    class SlowBaseline(StandIn):
+        def sample(self, candidate, **options):
+            self.wait(1 if candidate.optimizes else 30)
+            return Sample(1 if candidate.optimizes else 10)
+
+        def outcome(self, candidate):
+            return replace(super().outcome(candidate), digest=repr(candidate))
+
+    assert tuned(SlowBaseline(None), budget=300, for_cpu=True).winner.optimizes
