@@ -127,7 +127,8 @@ def _checked(entry: EntryPoint, position: int, value: Input) -> Input:
     if not isinstance(value, str):
         require_fit(entry, position, value)
     elif isinstance(argument, TensorType) and shape_of(value) is None:
-        raise OptionError(f"'{value[:60]}' is neither an .npz file nor a shape like {argument}")
+        example = str(argument).replace("?", "8")
+        raise OptionError(f"'{value[:60]}' is neither an .npz file nor a shape like {example}")
     return value
 
 
