@@ -27,9 +27,17 @@ func.func @many_weights_become_a_matmul(%x: tensor<1x128x4x4xf32>, %w: tensor<12
   return %y : tensor<1x128x2x2xf32>
 }
 
-// CHECK-LABEL: @dynamic_sizes_are_left_alone
+// CHECK-LABEL: @dynamic_channels_are_left_alone
 // CHECK-NEXT:  linalg.conv_2d_nchw_fchw
-func.func @dynamic_sizes_are_left_alone(%x: tensor<?x4x6x6xf32>, %w: !filter) -> tensor<?x4x6x6xf32> {
+func.func @dynamic_channels_are_left_alone(%x: tensor<1x?x6x6xf32>, %w: tensor<4x?x1x1xf32>, %init: !image) -> !image {
+  %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x?x6x6xf32>, tensor<4x?x1x1xf32>) outs(%init : !image) -> !image
+  return %y : !image
+}
+
+// CHECK-LABEL: @a_dynamic_batch
+// CHECK-NOT:   linalg.conv_2d_nchw_fchw
+// CHECK:       ins(%{{.*}}, %{{.*}} : tensor<?x6x6x4xf32>, tensor<4x4xf32>) outs(%{{.*}} : tensor<?x6x6x4xf32>)
+func.func @a_dynamic_batch(%x: tensor<?x4x6x6xf32>, %w: !filter) -> tensor<?x4x6x6xf32> {
   %y = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<?x4x6x6xf32>, !filter) outs(%x : tensor<?x4x6x6xf32>) -> tensor<?x4x6x6xf32>
   return %y : tensor<?x4x6x6xf32>
 }

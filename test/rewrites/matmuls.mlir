@@ -4,7 +4,7 @@
 // RUN: iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=integer-matmul | FileCheck %s --check-prefix=INTEGER
 // RUN: not iree-dispatch-opt %s --iree-dispatch-py-rewrite=names=nothing 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
-// UNKNOWN: unknown rewrite 'nothing'; choose from attention
+// UNKNOWN: unknown rewrite 'nothing'; choose from equal-sizes, attention
 
 // AVX2:   tensor<17x7xf32>, tensor<4x7x16xf32>) outs(%{{.*}} : tensor<17x4x16xf32>)
 // AVX512: tensor<17x7xf32>, tensor<2x7x32xf32>) outs(%{{.*}} : tensor<17x2x32xf32>)
