@@ -1,6 +1,5 @@
 """`--optimize` computes the same, replays from its plan, and survives a schedule that fails."""
 
-import re
 import resource
 from pathlib import Path
 
@@ -144,12 +143,19 @@ def host_module(dynamic_attention):
     return idp.load_module(idp.compile_model(dynamic_attention, CPU, optimize=True))
 
 
-def test_no_tile_of_a_dynamic_matmul_is_left_to_irees_masked_loop(dynamic_attention, cpu):
-    flags = [*cpu, "--compile-to=executable-configurations"]
-    kernels = idp.compile_model(dynamic_attention, flags, optimize=True).decode()
-    assert "vector.fma" in kernels and "vector.outerproduct" not in kernels
-    assert not re.search(r"arith.select .*\n.*vector.fma|vector.mask .*(fma|contract)", kernels)
-    assert not re.search(r"vector.fma .*vector<15xf32>", kernels)
+def test_both_loops_of_a_dynamic_matmul_are_ours(tmp_path, cpu):
+    def matmul(m):
+        x = m.tensor(m.floats(3, 64), dynamic=[0])
+        return m.op("MatMul", x, m.tensor(m.floats(64, 48), is_constant=True))
+
+    flags = [
+        *cpu[:2],
+        "--iree-llvmcpu-target-cpu=haswell",
+        "--compile-to=executable-configurations",
+    ]
+    kernel = idp.compile_model(onnx_model(tmp_path / "model.onnx", matmul), flags, optimize=True)
+    # The whole tiles and the last one each fetch two of the four rows that a step reads.
+    assert kernel.count(b"memref.prefetch") == 2 * 2
 
 
 def test_sizes_of_one_name_are_checked_to_be_equal(tmp_path, cpu):
