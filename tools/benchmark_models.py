@@ -62,7 +62,10 @@ def build(model, kind, args):
     if not cost.exists():
         program, options = "compile", ["--optimize"] * (kind != "default")
         if kind == "tuned":
-            program, options = "tune", [f"--budget={args.tune}", *device_flags(args.threads)]
+            (flags := module.with_suffix(".flags")).write_text(
+                "\n".join(device_flags(args.threads))
+            )
+            program, options = "tune", [f"--budget={args.tune}", f"--flagfile={flags}"]
             options.append(f"--report={module.with_suffix('.report.json')}")
             options += [f"--cache={module}.cache", *(f"--call={f}" for f in call_files(model))]
         elif kind == "cost":
