@@ -46,6 +46,11 @@ def signature(node: Node) -> str:
     return f"{label} {shown} #{digest(label, parts)}"
 
 
+def without_digest(place: str) -> str:
+    """A signature as messages give it."""
+    return place.rpartition(" #")[0]
+
+
 def _carries_data(node: Node) -> bool:
     """Weights are left out too, whether they are arguments, constants or globals."""
     if node.name in _INCIDENTAL or not any(result.type.is_tensor for result in node.results):

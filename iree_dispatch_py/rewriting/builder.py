@@ -213,7 +213,7 @@ class Builder:
         )
 
     def cropped(self, tensor: Value, sizes: Sequence[Size]) -> Value:
-        """The start of each dimension. A dynamic one stays whole."""
+        """The start of each dimension. A dynamic size must be the tensor's own."""
         if static_shape(sizes) == tensor.type.shape:
             return tensor
         dynamic = [size for size in sizes if isinstance(size, Value)]

@@ -98,11 +98,10 @@ def _reduce_by_lanes(reduction: Operation) -> None:
         return
     if long_sizes(start) or long_sizes(source) != [length]:
         return
-    (name, neutral), starts = _REDUCTIONS[kind], list[Value]()
+    name, neutral = _REDUCTIONS[kind]
     width = _power_of_two_from(length)
 
     def enter(emit: Emitter, start: Value) -> Value:
-        starts.append(start)
         return emit.splat(neutral, vector_type([width], "f32"))
 
     def combine(emit: Emitter, lanes: Value) -> Value:
@@ -115,8 +114,7 @@ def _reduce_by_lanes(reduction: Operation) -> None:
             name, lanes, emit.with_slice(emit.splat(neutral, str(lanes.type)), 0, terms)
         )
 
-    def leave(emit: Emitter, lanes: Value) -> Value:
-        (start,) = starts
+    def leave(emit: Emitter, lanes: Value, start: Value) -> Value:
         kept = vector_type([*getattr(start.type, "shape", ()), width], "f32")
         return _reduced(emit, kind, emit.op("vector.shape_cast", [lanes], kept), start)
 
@@ -172,10 +170,9 @@ def _write_dot_products(tile: _Tile, depth: int) -> None:
     contract, left, right, sizes, rows = tile
     if {*left.limits, *right.limits} - set(rows):
         return
-    starts, width = list[Value](), sizes[depth]
+    width = sizes[depth]
 
     def enter(emit: Emitter, start: Value) -> Value:
-        starts.append(start)
         return emit.splat("-0.0", vector_type([*start.type.shape, width], "f32"))
 
     def add(emit: Emitter, total: Value) -> Value:
@@ -185,8 +182,8 @@ def _write_dot_products(tile: _Tile, depth: int) -> None:
             total = emit.with_row(total, row.values(), sums)
         return total
 
-    def leave(emit: Emitter, total: Value) -> Value:
-        return _reduced(emit, "add", total, *starts)
+    def leave(emit: Emitter, total: Value, start: Value) -> Value:
+        return _reduced(emit, "add", total, start)
 
     accumulate(_with_mask(contract), contract.operands[2], enter, add, leave)
 
@@ -233,7 +230,7 @@ def _write_outer_products(tile: _Tile, target: Target) -> None:
             total = emit.with_row(total, row.values(), each)
         return total
 
-    def leave(emit: Emitter, total: Value) -> Value:
+    def leave(emit: Emitter, total: Value, start: Value) -> Value:
         return total if width == sizes[lane] else emit.slice(total, 0, sizes[lane])
 
     keep_in_registers(replaced, contract.operands[2])

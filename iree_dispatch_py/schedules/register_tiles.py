@@ -238,9 +238,8 @@ def _other_rows_of_a_task(rows: int, height: int, depth: int) -> list[int]:
     if not rows:
         return [usual // 2 // height * height, 2 * usual]
     divisors = [n for n in range(4 * height, rows + 1) if rows % n == 0]
-    return [n for n in divisors if 2 * n <= usual][-1:] + [n for n in divisors if n >= 2 * usual][
-        :1
-    ]
+    fewer, more = [n for n in divisors if 2 * n <= usual], [n for n in divisors if n >= 2 * usual]
+    return fewer[-1:] + more[:1]
 
 
 def _divisor_up_to(most: int, size: int) -> int:

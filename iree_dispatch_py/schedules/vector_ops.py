@@ -56,9 +56,11 @@ class Emitter:
 
 
 Stage = Callable[[Emitter, Value], Value]
+LastStage = Callable[[Emitter, Value, Value], Value]
+"""It also gets the value that the sum started from."""
 
 
-def accumulate(op: Operation, start: Value, enter: Stage, step: Stage, leave: Stage) -> None:
+def accumulate(op: Operation, start: Value, enter: Stage, step: Stage, leave: LastStage) -> None:
     """Replaces `op`, which adds to `start`, by the three stages, each on the last one's result.
 
     If a loop carries the sum, only `step` stays in it.
@@ -66,7 +68,7 @@ def accumulate(op: Operation, start: Value, enter: Stage, step: Stage, leave: St
     loop, entries, exits = _carrying_loop(op, start) or (None, [], [])
     if loop is None:
         emit = Emitter(op)
-        op.results[0].replace_all_uses_with(leave(emit, step(emit, enter(emit, start))))
+        op.results[0].replace_all_uses_with(leave(emit, step(emit, enter(emit, start)), start))
         op.erase()
         return
     body, result = loop.regions[0].blocks[0], loop.results[0]
@@ -82,7 +84,7 @@ def accumulate(op: Operation, start: Value, enter: Stage, step: Stage, leave: St
     body.operations[len(body.operations) - 1].operands[0] = step(Emitter(op), carried)
     for each in reversed([op, *exits]):
         each.move_after(loop)
-    last = leave(Emitter(op), result)
+    last = leave(Emitter(op), result, start)
     op.results[0].replace_all_uses_with(last)
     op.erase()
     for user, number in users:

@@ -16,6 +16,7 @@ from iree_dispatch_py.iree_flags import (
     STRIP_ASSERTIONS,
 )
 from iree_dispatch_py.plans.plan import Plan
+from iree_dispatch_py.plans.signatures import without_digest
 from iree_dispatch_py.report.document import Report
 from iree_dispatch_py.rewrites.catalogue import ALWAYS_GAINING
 from iree_dispatch_py.rewrites.matmuls import PackedMatmul
@@ -100,7 +101,5 @@ def alternatives(found: Findings) -> Iterator[Choice]:
     for each in dict.fromkeys(found.scheduled.values()):
         is_peeled_only = each.schedule.peel and not each.schedule.vector_common_parallel
         for schedule in each.alternatives[: -1 if is_peeled_only else None]:
-            title = (
-                f"the schedule {str(schedule) or 'of IREE'} for {each.place.rpartition(' #')[0]}"
-            )
+            title = f"the schedule {str(schedule) or 'of IREE'} for {without_digest(each.place)}"
             yield Choice(title, schedules={each.place: schedule})

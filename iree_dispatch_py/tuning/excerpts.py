@@ -27,7 +27,7 @@ from iree_dispatch_py.ops.description import describe
 from iree_dispatch_py.ops.dispatches import host_functions
 from iree_dispatch_py.ops.traits import extends_bits
 from iree_dispatch_py.ops.windows import window_of
-from iree_dispatch_py.plans.signatures import signature
+from iree_dispatch_py.plans.signatures import signature, without_digest
 from iree_dispatch_py.report.flow_kernels import Shapes
 from iree_dispatch_py.rewriting.builder import Builder, element_of
 from iree_dispatch_py.rewriting.edits import is_plain_tensor, readers
@@ -97,7 +97,7 @@ def cut_excerpts(
                 excerpt = _as_module(cut, order, module, cache)
                 (file := folder / f"{key}.mlirbc").write_bytes(to_bytecode(excerpt))
                 given = [list(_arguments(cut, order, each or [])) for each in sizes]
-                title = signature(cut.root).rpartition(" #")[0]
+                title = without_digest(signature(cut.root))
                 excerpts.append(Excerpt(title, key, share, file, entry_points(excerpt)[0], given))
     return sorted(excerpts, key=lambda each: -each.share)
 
